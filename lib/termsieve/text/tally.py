@@ -1,0 +1,161 @@
+"""Count terms batch by batch, and keep nothing but the vocabulary in between."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
+
+import numpy as np
+from scipy import sparse
+
+from termsieve.text.stems import StopWords, term_maker
+from termsieve.text.words import compile_pattern, find_words
+
+LONGEST_NGRAM = 10
+
+
+class _Numbering(dict[str, int]):
+    """Gives each new key the next number."""
+
+    def __missing__(self, key: str) -> int:
+        self[key] = number = len(self)
+        return number
+
+    def numbers(self, keys: list[str]) -> np.ndarray:
+        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
+
+
+class Tally:
+    """Counts terms, in columns numbered by first appearance until `finish` sorts them.
+
+    Given a `vocabulary`, it counts those terms alone, in the columns that the vocabulary names.
+    """
+
+    def __init__(
+        self,
+        stop_words: StopWords = None,
+        stemmer: str | None = None,
+        ngram_range: Sequence[int] = (1, 1),
+        min_df: float = 1,
+        token_pattern: str | None = None,
+        vocabulary: dict[str, int] | None = None,
+    ) -> None:
+        _check_options(ngram_range, min_df)
+        self._term_of = term_maker(stop_words, stemmer)
+        self._pattern = compile_pattern(token_pattern)
+        self._shortest, self._longest = ngram_range
+        self._min_df = min_df
+        self._fixed = vocabulary
+        self._words, self._stems, self.terms = _Numbering(), _Numbering({"": 0}), _Numbering()
+        self._stem_names = np.array([""], dtype=object)
+        self._stem_of_word = np.zeros(0, np.int32)
+        self._word_totals = np.zeros(0, np.int64)
+        self._document_frequency = np.zeros(0, np.int64)
+        self.n_documents = 0
+
+    def add(self, texts: list[str]) -> sparse.csr_array:
+        """The counts of a batch, with a column for every term seen so far."""
+        stems, documents = self._stem_sequence(texts)
+        rows, columns = [], []
+        for terms, positions, holders in self._ngrams(stems, documents):
+            if self._fixed is None:
+                found = self.terms.numbers(terms)[positions]
+            else:
+                found = np.array([self._fixed.get(term, -1) for term in terms], np.int32)[positions]
+                holders, found = holders[found >= 0], found[found >= 0]
+            rows.append(holders)
+            columns.append(found)
+        width = len(self.terms if self._fixed is None else self._fixed)
+        row, column = np.concatenate(rows), np.concatenate(columns)
+        # By way of columns, the entries come out in order, so that nothing has to be sorted.
+        counts = sparse.csc_array(
+            (np.ones(len(row), np.int64), (row, column)), shape=(len(texts), width)
+        )
+        self._document_frequency = _grown(self._document_frequency, width) + np.diff(counts.indptr)
+        self.n_documents += len(texts)
+        return counts.tocsr()
+
+    def finish(self) -> tuple[np.ndarray, np.ndarray]:
+        """The terms that reach `min_df`, sorted, and the column in which `add` counted each."""
+        whole = isinstance(self._min_df, Integral)
+        least = self._min_df if whole else round(self._min_df * self.n_documents, 9)
+        seen = np.array(list(self.terms), dtype=object)
+        terms = sorted(seen[self._document_frequency >= least])
+        return np.array(terms, dtype=object), self.terms.numbers(terms)
+
+    def readable(self, terms: np.ndarray) -> np.ndarray:
+        """Each term with its stems replaced by their most frequent words."""
+        words = list(self._words)
+        alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__), np.intp)
+        rarest_first = alphabetical[np.argsort(-self._word_totals[alphabetical], stable=True)][::-1]
+        stems = self._stem_names[self._stem_of_word[rarest_first]]
+        word_of = dict(zip(stems, np.array(words, dtype=object)[rarest_first], strict=True))
+        forms = [
+            word_of.get(term) or " ".join(word_of.get(stem, stem) for stem in term.split(" "))
+            for term in terms
+        ]
+        return np.array(forms, dtype=object)
+
+    def _stem_sequence(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        words, positions, documents = find_words(texts, self._pattern)
+        known = len(self._words)
+        numbers = self._words.numbers(words)
+        new_stems = [self._term_of(words[place]) for place in np.flatnonzero(numbers >= known)]
+        new_numbers = self._stems.numbers(new_stems)
+        self._stem_of_word = np.concatenate([self._stem_of_word, new_numbers])
+        self._stem_names = _grown(self._stem_names, len(self._stems))
+        self._stem_names[new_numbers] = np.array(new_stems, dtype=object)
+        self._word_totals = _grown(self._word_totals, len(self._words))
+        self._word_totals[numbers] += np.bincount(positions, minlength=len(words))
+        stems = self._stem_of_word[numbers][positions]
+        kept = np.flatnonzero(stems)  # stem 0 stands for every stop word
+        return stems[kept], documents[kept]
+
+    def _ngrams(
+        self, stems: np.ndarray, documents: np.ndarray
+    ) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
+        """For each length: the distinct n-grams, and which one and whose each occurrence is."""
+        used = np.bincount(stems, minlength=len(self._stems)) > 0
+        names, positions = self._stem_names[used], (np.cumsum(used) - 1)[stems]
+        if self._shortest == 1:
+            yield names.tolist(), positions, documents
+        starts = np.arange(len(stems))
+        for extra in range(1, self._longest):
+            fits = starts + extra < len(stems)
+            fits[fits] = documents[starts[fits] + extra] == documents[starts[fits]]
+            starts = starts[fits]
+            pairs = positions[fits] * len(self._stems) + stems[starts + extra]
+            distinct, positions = np.unique(pairs, return_inverse=True)
+            heads, tails = np.divmod(distinct, len(self._stems))
+            names = names[heads] + " " + self._stem_names[tails]
+            if extra + 1 >= self._shortest:
+                yield names.tolist(), positions, documents[starts]
+
+
+def in_columns(counts: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
+    """A batch from `Tally.add` in its final columns, once the tally has seen `width` terms."""
+    parts = (counts.data, counts.indices, counts.indptr)
+    return sparse.csr_array(parts, shape=(counts.shape[0], width)).tocsc()[:, columns].tocsr()
+
+
+def stacked(parts: list[sparse.csr_array], width: int) -> sparse.csr_array:
+    """Batches one below the other; no batches give no rows."""
+    return sparse.vstack(parts or [sparse.csr_array((0, width), dtype=np.int64)], format="csr")
+
+
+def _grown(values: np.ndarray, length: int) -> np.ndarray:
+    return np.concatenate([values, np.zeros(length - len(values), values.dtype)])
+
+
+def _check_options(ngram_range: Sequence[int], min_df: float) -> None:
+    match ngram_range:
+        case [Integral(), Integral()] if 1 <= ngram_range[0] <= ngram_range[1] <= LONGEST_NGRAM:
+            pass
+        case _:
+            raise ValueError(
+                f"ngram_range must be (shortest, longest), from 1 to {LONGEST_NGRAM} words, "
+                f"not {ngram_range!r}."
+            )
+    is_count = isinstance(min_df, Integral) and min_df >= 0
+    if not (is_count or (isinstance(min_df, Real) and 0 <= min_df <= 1)):
+        raise ValueError(
+            f"min_df must be a whole number of documents, or a share from 0 to 1, not {min_df!r}."
+        )

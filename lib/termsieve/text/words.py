@@ -1,0 +1,133 @@
+"""What counts as a word, and a fast way to find the words of many texts."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+BATCH_DOCUMENTS = 10_000
+BATCH_CHARACTERS = 4_000_000
+
+# Lower-cases ASCII letters, blanks the rest of ASCII, and leaves the bytes of other characters.
+_ASCII_LETTERS_ONLY = bytes(
+    code if code > 127 or chr(code).isalpha() else ord(" ") for code in range(256)
+).lower()
+# Soft hyphens, joiners and direction marks sit inside words; a zero-width space parts them.
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200b]", regex.V1)
+# Python lowers the Turkish İ to an i with a second dot.
+_SECOND_DOT = regex.compile(r"(?<=i\p{M}{0,3})\u0307")
+_LETTER_RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_SCRIPT_RUN = regex.compile(
+    rf"((?:[\p{{L}}&&{_UNSPACED}]\p{{M}}*)+)|((?:[\p{{L}}--{_UNSPACED}]\p{{M}}*)+)", regex.V1
+)
+_MARKED_LETTER = regex.compile(r"\p{L}\p{M}*")
+
+
+class WordSequence(NamedTuple):
+    """The words of a batch of texts, in reading order."""
+
+    words: list[str]  # distinct
+    positions: np.ndarray  # for each occurrence, its place in `words`
+    documents: np.ndarray  # for each occurrence, the text that holds it
+
+
+def fold(text: str) -> str:
+    """One spelling for all the ways to encode a text, in lower case."""
+    if text.isascii():
+        return text.lower()
+    lowered = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)).lower()
+    return unicodedata.normalize("NFC", _SECOND_DOT.sub("", lowered))
+
+
+def words_of(text: str) -> list[str]:
+    """The default words of one text: the plain definition, which `find_words` applies in bulk."""
+    words = []
+    # Runs come first, because folding would turn a sign such as ™ into letters.
+    for run in _LETTER_RUN.findall(_INVISIBLE.sub("", text)):
+        for unspaced, spaced in _SCRIPT_RUN.findall(fold(run)):
+            if unspaced:
+                letters = _MARKED_LETTER.findall(unspaced)
+                words += [first + second for first, second in pairwise(letters)] or letters
+            elif len(spaced) > 1 or "가" <= spaced <= "힣":  # a Hangul block holds several letters
+                words.append(spaced)
+    return words
+
+
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Check the texts, and group them so that the work on one group fits in little memory."""
+    if isinstance(texts, str | bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
+        raise ValueError(
+            f"Expected a sequence with one text for each document, not a {type(texts).__name__}. "
+            "Put a single text in a list; of a table, pass the one column."
+        )
+    numbered = enumerate(texts)
+    while True:
+        batch, characters = [], 0
+        for position, text in islice(numbered, BATCH_DOCUMENTS):
+            if not isinstance(text, str):
+                raise ValueError(
+                    f"Document {position} is {text!r:.40} ({type(text).__name__}), not a text. "
+                    'Decode bytes first, and drop missing texts or replace them with "".'
+                )
+            batch.append(text)
+            characters += len(text)
+            if characters >= BATCH_CHARACTERS:
+                break
+        if not batch:
+            return
+        yield batch
+
+
+def compile_pattern(token_pattern: str | None) -> regex.Pattern | None:
+    """Compile a user's own definition of a word."""
+    if token_pattern is None:
+        return None
+    try:
+        pattern = regex.compile(token_pattern)
+    except (regex.error, TypeError) as error:
+        raise ValueError(
+            f"token_pattern={token_pattern!r} is not a regular expression: {error}."
+        ) from error
+    if pattern.groups > 1:
+        raise ValueError("token_pattern may capture one group at most; write the others as (?:…).")
+    return pattern
+
+
+def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSequence:
+    """Find the words of a batch of texts."""
+    list_of_words = pa.list_(pa.large_string())
+    if pattern is not None:
+        valid = (fold(text).encode(errors="replace").decode() for text in texts)
+        found = pa.array([[*filter(None, pattern.findall(text))] for text in valid], list_of_words)
+        return _numbered(found)
+
+    # Arrow cuts at ASCII non-letters and numbers the pieces, so Python sees each piece only once.
+    blanked = [text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY) for text in texts]
+    pieces = _numbered(pc.ascii_split_whitespace(pa.array(blanked, pa.large_string())))
+    words_by_piece = [
+        ([piece] if len(piece) > 1 else []) if piece.isascii() else words_of(piece)
+        for piece in pieces.words
+    ]
+    inner = _numbered(pa.array(words_by_piece, list_of_words))
+    starts = np.searchsorted(inner.documents, np.arange(len(pieces.words) + 1))
+    expanded = pa.ListArray.from_arrays(starts, inner.positions).take(pieces.positions)
+    return WordSequence(
+        inner.words,
+        expanded.flatten().to_numpy(),
+        pieces.documents[pc.list_parent_indices(expanded).to_numpy()],
+    )
+
+
+def _numbered(lists: pa.ListArray) -> WordSequence:
+    encoded = lists.flatten().dictionary_encode()
+    return WordSequence(
+        encoded.dictionary.to_numpy(zero_copy_only=False).tolist(),
+        encoded.indices.to_numpy(),
+        pc.list_parent_indices(lists).to_numpy().astype(np.int32),
+    )

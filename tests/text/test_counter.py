@@ -1,0 +1,176 @@
+import pickle
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from nltk.stem.porter import PorterStemmer
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+
+from termsieve.text import TermCounter, conflate, count_words, stems, words
+
+WORDS = [
+    "Running",
+    "runs",
+    "run",
+    "the",
+    "a",
+    "OF",
+    "oil",
+    "prices",
+    "priced",
+    "x9y",
+    "don't",
+    "42",
+]
+
+
+def random_texts(seed, n=40):
+    rng = np.random.default_rng(seed)
+    return [" ".join(rng.choice(WORDS, rng.integers(0, 12))) for _ in range(n)]
+
+
+def found(text, pattern=None):
+    sequence = words.find_words([text], words.compile_pattern(pattern))
+    return [sequence.words[place] for place in sequence.positions]
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(words, "BATCH_DOCUMENTS", 7)
+
+
+def test_ascii_words_are_the_runs_of_two_letters():
+    codes = np.random.default_rng(0).integers(0, 128, 20_000)
+    text = "".join(map(chr, codes))
+    assert found(text) == re.findall("[a-z]{2,}", text.lower()) == words.words_of(text)
+
+
+def test_bulk_search_equals_the_plain_definition_in_any_normal_form():
+    alphabet = list("abAB .-=éÉßİΣσ’™中文字ーかिहก้한\u0301\u0338\u00ad\u200b\u00a0\U0001f600")
+    text = "".join(np.random.default_rng(1).choice(alphabet, 5000))
+    assert found(text) == words.words_of(text)
+    assert found(unicodedata.normalize("NFD", text)) == found(unicodedata.normalize("NFC", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("हिन्दी भाषा है।", ["हिन्दी", "भाषा", "है"]),
+        ("தமிழ் மொழி", ["தமிழ்", "மொழி"]),
+        ("اللُّغَة العربية، جميلة", [unicodedata.normalize("NFC", "اللُّغَة"), "العربية", "جميلة"]),
+        ("Цена НЕФТИ и газа", ["цена", "нефти", "газа"]),
+        ("ΟΔΟΣ οδος", ["οδος", "οδος"]),
+        ("İstanbul", ["istanbul"]),
+        ("CAFE\u0301 café", ["café", "café"]),
+        ("물 한국어", ["물", "한국어"]),
+        ("石油价格，水", ["石油", "油价", "价格", "水"]),
+        ("iPhoneのケース", ["iphone", "のケ", "ケー", "ース"]),
+        ("ข้าวดี", ["ข้า", "าว", "วดี"]),
+        ("ﬁnal ＯＩＬ Brand™", ["final", "oil", "brand"]),
+        ("co\u00adoperate one\u200btwo it’s\u00a0fine", ["cooperate", "one", "two", "it", "fine"]),
+        ("bad\udc80byte", ["bad", "byte"]),
+    ],
+)
+def test_every_script_keeps_its_words(text, expected):
+    assert found(text) == expected
+
+
+@pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2), (2, 2), (2, 4)])
+@pytest.mark.parametrize("min_df", [1, 3, 0.05])
+def test_counts_equal_count_vectorizer_with_nltk(small_batches, ngram_range, min_df):
+    def tokens(text):
+        kept = [word for word in re.findall("[a-z]{2,}", text) if word not in ENGLISH_STOP_WORDS]
+        return [PorterStemmer().stem(word) for word in kept]
+
+    options = {"ngram_range": ngram_range, "min_df": min_df}
+    peer = CountVectorizer(tokenizer=tokens, token_pattern=None, **options)
+    counter = TermCounter(**options)
+    train, test = random_texts(0), [*random_texts(1), "unseen oil"]
+    counts = counter.fit_transform(iter(train))
+    assert counts.has_canonical_format
+    assert counts.indices.dtype == np.int32
+    np.testing.assert_array_equal(counts.toarray(), peer.fit_transform(train).toarray())
+    np.testing.assert_array_equal(counter.get_feature_names_out(), peer.get_feature_names_out())
+    np.testing.assert_array_equal(counter.transform(test).toarray(), peer.transform(test).toarray())
+    assert clone(counter).fit(train).vocabulary_ == counter.vocabulary_
+
+
+def test_each_word_is_stemmed_once(small_batches, monkeypatch):
+    stemmed = []
+    monkeypatch.setattr(stems, "porter", lambda: lambda word: stemmed.append(word) or word)
+    TermCounter().fit_transform(random_texts(0))
+    assert sorted(stemmed) == ["don", "oil", "priced", "prices", "run", "running", "runs"]
+
+
+def test_readable_form_is_the_most_frequent_word_then_the_first_in_the_alphabet():
+    counter = TermCounter(ngram_range=(1, 2)).fit(["studies studies studied", "running runs"])
+    assert dict(zip(counter.vocabulary_, counter.readable_terms_, strict=True)) == {
+        "run": "running",
+        "run run": "running running",
+        "studi": "studies",
+        "studi studi": "studies studies",
+    }
+
+
+def test_own_stop_words_and_a_snowball_language():
+    counter = TermCounter(stop_words=["Die", "FU\u0308R"], stemmer="german")
+    assert counter.fit_transform(["Die Häuser für die Haus"]).toarray().tolist() == [[2]]
+    assert list(counter.vocabulary_) == ["haus"]
+
+
+def test_own_pattern():
+    assert found("=1+1 B2B", r"\S+") == ["=1+1", "b2b"]
+    assert found("#one two", r"#(\w*)|two") == ["one"]
+
+
+def test_a_very_long_word_is_kept_whole():
+    assert list(TermCounter().fit(["y" * 5000 + "ing"]).vocabulary_) == ["y" * 5000 + "ing"]
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["the"], ["unknown words"]])
+def test_texts_without_known_terms_give_empty_rows(texts):
+    counter = pickle.loads(pickle.dumps(TermCounter(ngram_range=(1, 3)).fit(["oil"])))
+    counts = counter.transform(texts)
+    assert (counts.shape, counts.nnz) == ((len(texts), 1), 0)
+
+
+@pytest.mark.parametrize("options", [{}, {"stop_words": None}, {"stemmer": None}])
+def test_conflated_word_counts_equal_the_counter(options):
+    counter = TermCounter(**options)
+    expected = counter.fit_transform(random_texts(2))
+    counts, terms = conflate(*count_words(random_texts(2)), **options)
+    np.testing.assert_array_equal(counts.toarray(), expected.toarray())
+    np.testing.assert_array_equal(terms, counter.get_feature_names_out())
+
+
+@pytest.mark.parametrize(
+    ("options", "texts", "cause"),
+    [
+        ({}, "one text", "single text in a list"),
+        ({}, pd.DataFrame({"text": ["oil"]}), "one column"),
+        ({}, ["oil", np.nan], "Document 1 is nan"),
+        ({}, [b"oil"], "Decode bytes"),
+        ({}, [], "no documents"),
+        ({}, ["the 42"], "no terms"),
+        ({"min_df": 2}, ["oil"], "min_df=2"),
+        ({"min_df": 2.5}, ["oil"], "min_df must"),
+        ({"stemmer": "klingon"}, ["oil"], "Unknown stemmer.*german"),
+        ({"stop_words": "german"}, ["oil"], "list of words"),
+        ({"ngram_range": (2, 1)}, ["oil"], "ngram_range"),
+        ({"ngram_range": 2}, ["oil"], "ngram_range"),
+        ({"token_pattern": "("}, ["oil"], "not a regular expression"),
+        ({"token_pattern": "(a)(b)"}, ["oil"], "one group"),
+    ],
+)
+def test_bad_input_names_its_cause(options, texts, cause):
+    with pytest.raises(ValueError, match=cause):
+        TermCounter(**options).fit_transform(texts)
+
+
+def test_transform_needs_a_fit():
+    with pytest.raises(NotFittedError):
+        TermCounter().transform(["oil"])
