@@ -14,7 +14,7 @@ from termsieve.text.tally import Tally, in_columns, stacked
 from termsieve.text.words import batches
 
 
-class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn texts into a sparse documents × terms matrix of counts.
 
     Parameters

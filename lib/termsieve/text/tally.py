@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,14 +13,14 @@ from termsieve.text.words import compile_pattern, find_words
 LONGEST_NGRAM = 10
 
 
-class _Numbering(dict[str, int]):
+class Numbering(dict[Any, int]):
     """Gives each new key the next number."""
 
-    def __missing__(self, key: str) -> int:
+    def __missing__(self, key: object) -> int:
         self[key] = number = len(self)
         return number
 
-    def numbers(self, keys: list[str]) -> np.ndarray:
+    def numbers(self, keys: list[Any]) -> np.ndarray:
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
@@ -38,13 +39,14 @@ class Tally:
         token_pattern: str | None = None,
         vocabulary: dict[str, int] | None = None,
     ) -> None:
-        _check_options(ngram_range, min_df)
+        _check_ngram_range(ngram_range)
+        fewest_documents(min_df, 0)  # a bad option is refused before any text is read
         self._term_of = term_maker(stop_words, stemmer)
         self._pattern = compile_pattern(token_pattern)
         self._shortest, self._longest = ngram_range
         self._min_df = min_df
         self._fixed = vocabulary
-        self._words, self._stems, self.terms = _Numbering(), _Numbering({"": 0}), _Numbering()
+        self._words, self._stems, self.terms = Numbering(), Numbering({"": 0}), Numbering()
         self._stem_names = np.array([""], dtype=object)
         self._stem_of_word = np.zeros(0, np.int32)
         self._word_totals = np.zeros(0, np.int64)
@@ -75,8 +77,7 @@ class Tally:
 
     def finish(self) -> tuple[np.ndarray, np.ndarray]:
         """The terms that reach `min_df`, sorted, and the column in which `add` counted each."""
-        whole = isinstance(self._min_df, Integral)
-        least = self._min_df if whole else round(self._min_df * self.n_documents, 9)
+        least = fewest_documents(self._min_df, self.n_documents)
         seen = np.array(list(self.terms), dtype=object)
         terms = sorted(seen[self._document_frequency >= least])
         return np.array(terms, dtype=object), self.terms.numbers(terms)
@@ -145,7 +146,7 @@ def _grown(values: np.ndarray, length: int) -> np.ndarray:
     return np.concatenate([values, np.zeros(length - len(values), values.dtype)])
 
 
-def _check_options(ngram_range: Sequence[int], min_df: float) -> None:
+def _check_ngram_range(ngram_range: Sequence[int]) -> None:
     match ngram_range:
         case [Integral(), Integral()] if 1 <= ngram_range[0] <= ngram_range[1] <= LONGEST_NGRAM:
             pass
@@ -154,8 +155,14 @@ def _check_options(ngram_range: Sequence[int], min_df: float) -> None:
                 f"ngram_range must be (shortest, longest), from 1 to {LONGEST_NGRAM} words, "
                 f"not {ngram_range!r}."
             )
-    is_count = isinstance(min_df, Integral) and min_df >= 0
-    if not (is_count or (isinstance(min_df, Real) and 0 <= min_df <= 1)):
-        raise ValueError(
-            f"min_df must be a whole number of documents, or a share from 0 to 1, not {min_df!r}."
-        )
+
+
+def fewest_documents(min_df: float, n_documents: int) -> float:
+    """How many of `n_documents` must hold a term."""
+    if isinstance(min_df, Integral) and min_df >= 0:
+        return min_df
+    if isinstance(min_df, Real) and 0 <= min_df <= 1:
+        return round(min_df * n_documents, 9)
+    raise ValueError(
+        f"min_df must be a whole number of documents, or a share from 0 to 1, not {min_df!r}."
+    )

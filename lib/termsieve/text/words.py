@@ -47,7 +47,7 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """The default words of one text: the plain definition, which `find_words` applies in bulk."""
-    words = []
+    words: list[str] = []
     # Runs come first, because folding would turn a sign such as ™ into letters.
     for run in _LETTER_RUN.findall(_INVISIBLE.sub("", text)):
         for unspaced, spaced in _SCRIPT_RUN.findall(fold(run)):

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+
+from termsieve.corpora.files import CorpusFile, read_documents
+from termsieve.text import words
+
+
+def read(folder, content):
+    (folder / "a.svm").write_bytes(content.encode())
+    return read_documents(CorpusFile(folder / "a.svm"))
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_what_scikit_learn_writes_comes_back_under_the_files_numbers(tmp_path, monkeypatch, first):
+    monkeypatch.setattr(words, "BATCH_DOCUMENTS", 7)
+    values = sparse.random_array((30, 200), density=0.03, format="csr", rng=0)
+    y = np.arange(30) % 3
+    dump_svmlight_file(values, y, str(tmp_path / "a.svm"), zero_based=not first, comment="note")
+    documents = read_documents(CorpusFile(tmp_path / "a.svm"))
+    used = np.unique(values.indices)
+    assert documents.features.tolist() == [str(column + first) for column in used]
+    np.testing.assert_allclose(documents.X.toarray(), values[:, used].toarray())
+    assert documents.y.tolist() == list(map(str, y))
+
+
+def test_signs_comments_several_labels_and_hashed_features(tmp_path):
+    documents = read(tmp_path, "+1 qid:3 2:1 # note\r\n\n1.0,-1 5:0 2000000000:2\r-1\n")
+    assert documents.categories.tolist() == ["-1", "1"]
+    assert documents.y.tolist() == [[0, 1], [1, 1], [1, 0]]
+    assert documents.features.tolist() == ["2", "2000000000"]
+    assert documents.X.toarray().tolist() == [[1, 0], [0, 2], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("1 3:-1", "negative"),
+        ("1 3:nan", "NaN"),
+        ("1 3:1 2:1", "sorted"),
+        ("1 3:x", "float"),
+        ("1 word", "pairs"),
+        ("1 99999999999:1", "below 2"),
+        ("spam 3:1", "not a label"),
+        (" 3:1", "has no label"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, line, cause):
+    with pytest.raises(ValueError, match=f"line 5.*{cause}"):
+        read(tmp_path, "1 1:1\n2 2:1\n" * 2 + f"{line}\n1 1:1\n")

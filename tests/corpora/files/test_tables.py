@@ -1,0 +1,184 @@
+import bz2
+import gzip
+import json
+
+import pandas as pd
+import pytest
+
+from termsieve.corpora.files import CorpusFile, limits, read_documents
+
+TEXTS = ['oil, "crude"', "café\nwheat", "NA", "null"]
+LABELS = ["NA", "None", "NA", "None"]
+FRAME = pd.DataFrame({"id": range(4), "text": TEXTS, "label": LABELS})
+CSV = FRAME.to_csv(index=False, lineterminator="\n")
+JSONL = FRAME.to_json(orient="records", lines=True)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="corpus.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_documents(CorpusFile(path, **options))
+
+    return read
+
+
+def json_lines(*labels):
+    return "".join(json.dumps({"text": "oil", "label": label}) + "\n" for label in labels)
+
+
+SAVED = {
+    "clean.csv": CSV,
+    "capitals.CSV": CSV,
+    "bom.csv": "\ufeff" + FRAME[["text", "label"]].to_csv(index=False),
+    "crlf.csv": CSV.replace("\n", "\r\n"),
+    "cr.csv": CSV.replace("\n", "\r"),
+    "semicolons.csv": FRAME.to_csv(sep=";"),
+    "sep-line.csv": "sep=;\n" + FRAME.to_csv(sep=";"),
+    "title.csv": "Export of text, by label\n\n" + CSV,
+    "fence.csv": f"```csv\n{CSV}```\n",
+    "header.csv": CSV.replace("text,label", " Text , LABEL "),
+    "empty-rows.csv": CSV + "\n   \n,,\n",
+    "joined.csv": FRAME[:2].to_csv(index=False) + "\ufeff" + FRAME[2:].to_csv(index=False),
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "packed.jsonl.bz2": bz2.compress(JSONL.encode()),
+    "clean.tsv": FRAME.to_csv(sep="\t", index=False),
+    "clean.jsonl": JSONL,
+    "blank-lines.ndjson": "\ufeff" + JSONL.replace("}\n", "}\r\n \n"),
+    "clean.parquet": FRAME.to_parquet(),
+    "categorical.parquet": FRAME.astype({"label": "category"}).to_parquet(row_group_size=1),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
+    documents = read(SAVED[name], name)
+    assert documents.X.tolist() == TEXTS
+    assert documents.y.tolist() == LABELS
+    assert documents.categories.tolist() == ["NA", "None"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_refused_until_it_is_named(read, encoding):
+    with pytest.raises(ValueError, match=r"not utf-8 text.*--encoding"):
+        read(CSV.encode(encoding))
+    assert read(CSV.encode(encoding), encoding=encoding).X.tolist() == TEXTS
+
+
+SEVERAL = [["a", "b"], ["a"], ["b"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "options"),
+    [
+        ("text,label\nx,b | a|a\nx,a\nx,b|\n", "pipes.csv", {}),
+        ('text,label\nx,"a, b"\nx,a\nx,b\n', "commas.csv", {"label_separator": ","}),
+        (pd.DataFrame({"text": "x", "label": SEVERAL}).to_csv(), "lists.csv", {}),
+        ("text,label\nx,['a' 'b']\nx,['a']\nx,b\n", "arrays.csv", {}),
+        (json_lines(["a", "b"], "a", ["b"]), "lists.jsonl", {}),
+        (pd.DataFrame({"text": "x", "label": SEVERAL}).to_parquet(), "lists.parquet", {}),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 15 else "",
+)
+def test_several_labels(read, content, name, options):
+    documents = read(content, name, **options)
+    assert documents.categories.tolist() == ["a", "b"]
+    assert documents.y.tolist() == [[1, 1], [1, 0], [0, 1]]
+
+
+def test_labels_are_the_same_however_they_are_encoded(read):
+    content = json_lines("café", " cafe\u0301\u00a0", 1, 1.0, "1", 0, "0")
+    assert read(content, "a.jsonl").y.tolist() == ["café"] * 2 + ["1"] * 3 + ["0"] * 2
+
+
+def test_without_a_separator_a_cell_is_one_label(read):
+    documents = read("text,label\nx,a|b\nx,a|b\nx,[1]\nx,[1]", label_separator="")
+    assert documents.categories.tolist() == ["[1]", "a|b"]
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [
+        ("Grain", "look alike.*'Grain' and 'grain'"),
+        ("grain.", "look alike"),
+        ("1.0", "look alike.*'1' and '1.0'"),
+        ("grain;1", "--label-separator ';'"),
+    ],
+)
+def test_labels_that_may_be_slips_are_kept_and_pointed_out(read, odd, message):
+    with pytest.warns(UserWarning, match=message):
+        documents = read(json_lines(*["grain", "1", odd] * 2), "a.jsonl")
+    assert odd in documents.categories
+
+
+def test_a_totals_row_is_pointed_out(read):
+    with pytest.warns(UserWarning) as caught:
+        read(CSV + "Total,,4\n")
+    assert "no text" in str(caught[0].message) and "line 7" in str(caught[0].message)
+    assert "one document each" in str(caught[1].message)
+
+
+def test_rows_without_a_label_can_be_skipped(read):
+    assert read(CSV + "4,more,\n", skip_unlabelled=True).X.tolist() == TEXTS
+
+
+def test_quotation_marks_in_a_tsv_that_never_quotes(read):
+    content = 'text\tlabel\n"One.\ta\nTwo."\tb\nThree\ta\nFour\tb\n'
+    with pytest.raises(ValueError, match=r"line 2.*--no-quotes"):
+        read(content, "a.tsv")
+    assert read(content, "a.tsv", quotes=False).X.tolist() == ['"One.', 'Two."', "Three", "Four"]
+    assert read(content + "Five\ta", "a.tsv", quotes=True).X[0] == "One.\ta\nTwo."
+
+
+REFUSED = {
+    "empty.csv": ("", "is empty"),
+    "empty.jsonl": ("\n", "is empty"),
+    "empty.parquet": ("", "cannot be read as Parquet"),
+    "header-only.csv": ("text,label\n", "is empty"),
+    "no-column.csv": ("body;label\nx;a\n", "no column 'text'. It names: 'body', 'label'"),
+    "no-column.jsonl": ('{"text": "x", "tag": 1}', "no column 'label'.*'tag'"),
+    "no-column.parquet": (FRAME[["id", "text"]].to_parquet(), "no column 'label'"),
+    "twice.csv": ("text,text,label\n", "2 columns named 'text'"),
+    "no-label.csv": (CSV + "4,more, \n", "line 7 has no label"),
+    "no-label.jsonl": (JSONL + '{"text": "x"}', "line 5 has no label"),
+    "nan-label.jsonl": (json_lines(1, float("nan")), "line 2 has no label"),
+    "empty-list.jsonl": (json_lines(1, []), "line 2 has no label"),
+    "no-label.parquet": (FRAME.assign(label=[1, 2, None, 1]).to_parquet(), "row 3 has no label"),
+    "one-category.csv": ("text,label\nx,a\ny,a\n", "at least two categories"),
+    "bare-comma.csv": (CSV + "4,oil, gas,NA\n", "line 7 has 4 fields"),
+    "open-quote.csv": (CSV + '4,"oil,NA\n5,gas,NA\n', "line 7: a quoted field does not close"),
+    "no-bom.csv": ("text,label\n".encode("utf-16-le"), "utf-16"),
+    "array.json": (FRAME.to_json(orient="records"), "no array"),
+    "broken.jsonl": (JSONL + '{"text": ', "line 5 is not valid JSON"),
+    "deep.jsonl": ("[" * 100_000, "not valid JSON"),
+    "nested-text.jsonl": ('{"text": ["x"], "label": 1}', "line 1: the text is list"),
+    "nested-label.jsonl": (json_lines({"a": 1}), "line 1: a label must be"),
+    "book.xlsx": ("PK", "Save a workbook as CSV"),
+    "identifiers.jsonl": (json_lines(*range(2000)) + "never read", "line 1001.*1,000 categories"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_bad_input_names_its_cause(read, name):
+    content, cause = REFUSED[name]
+    with pytest.raises(ValueError, match=cause):
+        read(content, name)
+
+
+def test_a_cut_off_archive_is_not_a_shorter_corpus(read):
+    with pytest.raises(OSError, match=r"a\.csv\.gz cannot be read"):
+        read(gzip.compress(CSV.encode())[:-12], "a.csv.gz")
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "clean.jsonl", "clean.parquet"])
+def test_a_document_past_the_limit_is_refused(read, monkeypatch, name):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 11)
+    with pytest.raises(ValueError, match="limit of 11 characters"):
+        read(SAVED[name], name)
+
+
+def test_a_corpus_too_large_for_memory_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text(CSV, encoding="utf-8")
+    with pytest.raises(ValueError, match=r"3 documents.*termsieve select"):
+        read_documents(CorpusFile(tmp_path / "a.csv"), max_documents=3)
