@@ -110,17 +110,19 @@ def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSe
     # Arrow cuts at ASCII non-letters and numbers the pieces, so Python sees each piece only once.
     blanked = [text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY) for text in texts]
     pieces = _numbered(pc.ascii_split_whitespace(pa.array(blanked, pa.large_string())))
-    words_by_piece = [
-        ([piece] if len(piece) > 1 else []) if piece.isascii() else words_of(piece)
-        for piece in pieces.words
-    ]
-    inner = _numbered(pa.array(words_by_piece, list_of_words))
-    starts = np.searchsorted(inner.documents, np.arange(len(pieces.words) + 1))
-    expanded = pa.ListArray.from_arrays(starts, inner.positions).take(pieces.positions)
+    words, ends = [], [0]
+    for piece in pieces.words:
+        if not piece.isascii():
+            words += words_of(piece)
+        elif len(piece) > 1:
+            words.append(piece)
+        ends.append(len(words))
+    inner = _numbered(pa.ListArray.from_arrays(ends, pa.array(words, pa.large_string())))
+    expanded = pa.ListArray.from_arrays(ends, inner.positions).take(pieces.positions)
     return WordSequence(
         inner.words,
         expanded.flatten().to_numpy(),
-        pieces.documents[pc.list_parent_indices(expanded).to_numpy()],
+        np.repeat(pieces.documents, np.diff(ends)[pieces.positions]),
     )
 
 
@@ -129,5 +131,5 @@ def _numbered(lists: pa.ListArray) -> WordSequence:
     return WordSequence(
         encoded.dictionary.to_numpy(zero_copy_only=False).tolist(),
         encoded.indices.to_numpy(),
-        pc.list_parent_indices(lists).to_numpy().astype(np.int32),
+        np.repeat(np.arange(len(lists), dtype=np.int32), lists.value_lengths().to_numpy()),
     )
