@@ -1,0 +1,79 @@
+"""One category's view of the sums, in the symbols of the notebooks."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from termsieve.filters.statistics import CategoryStatistics
+
+
+class Category:
+    """What a score may read about one category. Each array has a value for each term.
+
+    Attributes
+    ----------
+    n, n_c : documents in all, and in the category.
+    n_terms, n_categories : T and K.
+    A, B, C, D : documents in the category with the term, outside it with the term, in it without
+        the term, and outside it without the term.
+    df : documents that hold the term, A + B.
+    tf_c, tf : occurrences of the term in the category, and anywhere.
+    m_c, m : the mean TF-IDF vector of the category, and of all documents.
+    spread : the sum of the squared distances from the category's documents to `m_c`.
+    """
+
+    def __init__(self, statistics: CategoryStatistics, row: int) -> None:
+        self._statistics, self._row = statistics, row
+        self.n = float(statistics.n_documents)
+        self.n_c = float(statistics.sizes[row])
+        self.n_terms = len(statistics.total_presence)
+        self.n_categories = int(np.count_nonzero(statistics.sizes))
+        self.df = statistics.total_presence
+        self.tf = statistics.total_counts
+
+    @cached_property
+    def A(self) -> np.ndarray:
+        return self._of(self._statistics.presence)
+
+    @cached_property
+    def B(self) -> np.ndarray:
+        return self.df - self.A
+
+    @cached_property
+    def C(self) -> np.ndarray:
+        return self.n_c - self.A
+
+    @cached_property
+    def D(self) -> np.ndarray:
+        return (self.n - self.n_c) - self.B
+
+    @cached_property
+    def tf_c(self) -> np.ndarray:
+        return self._of(self._statistics.counts)
+
+    @cached_property
+    def m_c(self) -> np.ndarray:
+        return self._of(self._statistics.weights) / self.n_c
+
+    @cached_property
+    def m(self) -> np.ndarray:
+        return self._statistics.total_weights / self.n
+
+    @cached_property
+    def spread(self) -> float:
+        squared_lengths = self._statistics.squared_lengths[self._row]
+        return max(float(squared_lengths - self.n_c * np.square(self.m_c).sum()), 0.0)
+
+    def _of(self, sums: sparse.csr_array) -> np.ndarray:
+        entries = slice(*sums.indptr[self._row : self._row + 2])
+        row = np.zeros(self.n_terms)
+        row.put(sums.indices[entries], sums.data[entries])
+        return row
+
+
+def categories(statistics: CategoryStatistics) -> Iterator[tuple[int, Category]]:
+    """Each category that has a document, with its row. Only one is dense at a time."""
+    for row in np.flatnonzero(statistics.sizes).tolist():
+        yield row, Category(statistics, row)
