@@ -1,0 +1,65 @@
+"""Nam and Ho's measures, as fractions of 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """The harmonic mean of macro precision and macro recall.
+
+    This is not scikit-learn's `average="macro"`, which is the mean of the categories' F1.
+    Both arguments are vectors of labels, or 0/1 matrices.
+    """
+    return float(macro_of(outcomes(truth, predicted).sum(axis=0)))
+
+
+def micro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """F1 of the counts pooled over the categories."""
+    return float(micro_of(outcomes(truth, predicted).sum(axis=0)))
+
+
+def dimension_reduction_rate(sizes: Sequence[int], results: ArrayLike) -> float:
+    """Eq. 10: the mean of the results, each weighted by (largest size / its size)."""
+    kept, scores = np.asarray(sizes, dtype=float), np.asarray(results, dtype=float)
+    if kept.shape != scores.shape or not kept.size or kept.min() <= 0:
+        raise ValueError("The rate needs one result for each size, and sizes above zero.")
+    return float(np.mean(kept.max() / kept * scores))
+
+
+def outcomes(truth: ArrayLike, predicted: ArrayLike) -> np.ndarray:
+    """Rows × 3 × categories: whether each row is a hit, is predicted, and is a member."""
+    members, claims = np.asarray(truth), np.asarray(predicted)
+    if members.shape != claims.shape:
+        raise ValueError(f"The shapes differ: {members.shape} true and {claims.shape} predicted.")
+    if members.ndim == 1:
+        categories = np.union1d(members, claims)
+        members, claims = members[:, None] == categories, claims[:, None] == categories
+    return np.stack([members * claims, claims, members], axis=1).astype(np.int64)
+
+
+def macro_of(totals: np.ndarray) -> np.ndarray:
+    """Macro-F1 from summed outcomes (… × 3 × categories)."""
+    hits, claims, members = np.moveaxis(totals, -2, 0)
+    precision, recall = _share(hits, claims).mean(axis=-1), _share(hits, members).mean(axis=-1)
+    return _share(2 * precision * recall, precision + recall)
+
+
+def micro_of(totals: np.ndarray) -> np.ndarray:
+    """Micro-F1 from summed outcomes."""
+    return category_f1_of(totals.sum(axis=-1, keepdims=True))[..., 0]
+
+
+def category_f1_of(totals: np.ndarray) -> np.ndarray:
+    """Each category's F1 from summed outcomes."""
+    hits, claims, members = np.moveaxis(totals, -2, 0)
+    return _share(2 * hits, claims + members)
+
+
+MEASURES = {"macro_f1": macro_of, "micro_f1": micro_of}
+
+
+def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """A category that is never predicted has precision 0."""
+    return part / np.where(whole > 0, whole, 1)
