@@ -1,0 +1,5 @@
+"""`python -m termsieve`."""
+
+from termsieve.cli import main
+
+raise SystemExit(main())

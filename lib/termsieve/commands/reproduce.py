@@ -1,0 +1,74 @@
+"""Run the notebooks through papermill, and write the papers' tables and figures.
+
+Finished parts of a study are cached, so a run that was stopped resumes where it was.
+"""
+
+import argparse
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from termsieve._places import book_root, checkout, output_folder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument(
+        "numbers", nargs="*", help="notebooks to run, such as 7 or 07; default: all"
+    )
+    parser.add_argument(
+        "--profile",
+        choices=("quick", "full"),
+        default="quick",
+        help="quick (default) computes on the bundled corpus, offline; full computes everything",
+    )
+    parser.add_argument(
+        "--output-dir", type=Path, help="default: outputs/quick, or outputs for the full profile"
+    )
+    parser.add_argument(
+        "-p",
+        "--parameter",
+        action="append",
+        nargs="+",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set a notebook parameter, as NAME VALUE or NAME=VALUE; the value is read as YAML",
+    )
+    parser.add_argument(
+        "--in-place",
+        action="store_true",
+        help="refresh the outputs stored in a checkout's notebooks; takes no other option",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Run the chosen notebooks, and stop at the first that fails."""
+    if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
+        raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
+    from termsieve.commands import notebooks
+
+    parameters = notebooks.parse_parameters(arguments.parameter)
+    profile = parameters.pop("profile", arguments.profile)
+    output_dir = parameters.pop("output_dir", arguments.output_dir)
+    if arguments.in_place and (parameters or output_dir or profile != "quick" or not checkout()):
+        raise ValueError("--in-place works in a checkout, with the notebooks' own defaults.")
+    folder = output_folder(profile, output_dir and str(output_dir))
+    paths = notebooks.choose(book_root() / "notebooks", arguments.numbers)
+    if not arguments.in_place:
+        parameters |= {"profile": profile, "output_dir": str(folder)}
+    shares = notebooks.share_out(parameters, paths)
+
+    for place, (path, share) in enumerate(zip(paths, shares, strict=True), start=1):
+        print(f"[{place}/{len(paths)}] {path.name}", flush=True)
+        started = time.perf_counter()
+        try:
+            notebooks.execute(
+                path, path if arguments.in_place else folder / "notebooks" / path.name, share
+            )
+        except notebooks.NotebookError as error:
+            print(error, file=sys.stderr)
+            return 1
+        print(f"      done in {time.perf_counter() - started:.0f} s", flush=True)
+    print(f"Tables and figures are in {folder}")
+    return 0

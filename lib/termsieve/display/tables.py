@@ -1,0 +1,62 @@
+"""Tables for a page, a spreadsheet and print."""
+
+import pandas as pd
+
+
+def flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """One header row and no index, as a CSV file has."""
+    table = frame.set_axis([_joined(column) for column in frame.columns], axis="columns")
+    unnamed = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
+    return table.reset_index(drop=unnamed)
+
+
+def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
+    """A booktabs `tabular`, with all text escaped and the cells where `bold` is true in bold."""
+    table = flat(frame)
+    styler = (
+        table.style.hide().format(escape="latex", na_rep="").format_index(escape="latex", axis=1)
+    )
+    for column in table.select_dtypes("float"):
+        styler.format(precision=_decimals(table[column]), na_rep="", subset=[column])
+    if bold is not None:
+        marks = flat(bold).iloc[:, -bold.shape[1] :].map(lambda mark: "bfseries:;" if mark else "")
+        styler.apply(lambda _: marks, axis=None, subset=list(marks.columns))
+    return styler.to_latex(hrules=True)
+
+
+def best_two(table: pd.DataFrame) -> pd.DataFrame:
+    """True for the two highest values of each column, and for any that tie with them."""
+    return table.rank(ascending=False, method="min") <= 2
+
+
+def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "MarkdownTable":
+    """A table whose bold cells and links survive on a repository page, which strips CSS."""
+    cells = frame.map(lambda value: f"{value:.2f}" if isinstance(value, float) else str(value))
+    if bold is not None:
+        cells = cells.mask(bold, "**" + cells + "**")
+    table = flat(cells).astype(str).replace(r"\|", r"\\|", regex=True)
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return MarkdownTable("\n".join(f"| {' | '.join(row)} |" for row in rows))
+
+
+class MarkdownTable:
+    """Shown as Markdown, with the same text as its plain form, which nbval compares."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
+def _joined(column: object) -> str:
+    parts = column if isinstance(column, tuple) else (column,)
+    return " ".join(str(part) for part in parts).strip()
+
+
+def _decimals(values: pd.Series) -> int:
+    """The fewest decimals, up to four, that show a column of rounded numbers whole."""
+    return next((n for n in range(4) if not ((values.round(n) - values).abs() > 1e-9).any()), 4)

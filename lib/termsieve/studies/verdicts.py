@@ -1,0 +1,30 @@
+"""The verdict on a paper's claim."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+REPRODUCED = "reproduced"
+PARTLY = "partly"
+NOT_REPRODUCED = "not reproduced"
+NOT_TESTABLE = "not testable here"
+
+
+class Verdict(NamedTuple):
+    """One row of the ledger."""
+
+    claim: str  # "N1"
+    statement: str
+    rule: str  # how the verdict follows from the results
+    verdict: str
+    number: str  # the figures behind it, in a sentence
+    evidence: str  # the notebook's file name
+
+
+def by_share(holds: Iterable[bool]) -> str:
+    """Reproduced if at least nine cases in ten hold; partly if at least half do."""
+    cases = list(holds)
+    if not cases:
+        return NOT_TESTABLE
+    if 10 * sum(cases) >= 9 * len(cases):
+        return REPRODUCED
+    return PARTLY if 2 * sum(cases) >= len(cases) else NOT_REPRODUCED
