@@ -52,7 +52,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         """Learn the vocabulary. `X` is read once, and no text or count is kept."""
-        tally = self._tally()
+        tally = tally_for(self)
         for batch in batches(X):
             tally.add(batch)
         self._learn(tally)
@@ -60,7 +60,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> sparse.csr_array:
         """Learn the vocabulary and count its terms, in one reading of `X`."""
-        tally = self._tally()
+        tally = tally_for(self)
         parts = [tally.add(batch) for batch in batches(X)]
         columns = self._learn(tally)
         for place, part in enumerate(parts):
@@ -70,44 +70,37 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     def transform(self, X: Iterable[str]) -> sparse.csr_array:
         """Count the terms of the vocabulary; other words are left out."""
         check_is_fitted(self)
-        tally = self._tally(self.vocabulary_)
-        return stacked([tally.add(batch) for batch in batches(X)], len(self.vocabulary_))
+        return count_terms(self, X, self.vocabulary_)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The term of each column."""
         check_is_fitted(self)
         return np.array(list(self.vocabulary_), dtype=object)
 
-    def _tally(self, vocabulary: dict[str, int] | None = None) -> Tally:
-        return Tally(
-            self.stop_words,
-            self.stemmer,
-            self.ngram_range,
-            self.min_df,
-            self.token_pattern,
-            vocabulary,
-        )
-
     def _learn(self, tally: Tally) -> np.ndarray:
         """Take the vocabulary from a finished tally, and return its columns there."""
-        terms, columns = tally.finish()
-        if not tally.n_documents:
-            raise ValueError("There are no documents to learn a vocabulary from.")
-        if not tally.terms:
-            raise ValueError(
-                "The documents hold no terms: they are empty, too short for the n-grams, or made "
-                "of stop words, digits and single letters."
-            )
-        if not len(terms):
-            raise ValueError(
-                f"No term reaches min_df={self.min_df} in these {tally.n_documents:,} documents."
-            )
+        vocabulary = tally.vocabulary()
+        terms = vocabulary.terms(self.min_df)
         self.vocabulary_ = {term: column for column, term in enumerate(terms)}
-        self.readable_terms_ = tally.readable(terms)
-        return columns
+        self.readable_terms_ = vocabulary.readable(terms)
+        return tally.terms.numbers(terms)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
+
+
+def tally_for(counter: TermCounter, columns: dict[str, int] | None = None) -> Tally:
+    """An empty tally with the counter's settings."""
+    options = (counter.stop_words, counter.stemmer, counter.ngram_range, counter.min_df)
+    return Tally(*options, counter.token_pattern, columns)
+
+
+def count_terms(
+    counter: TermCounter, texts: Iterable[str], columns: dict[str, int]
+) -> sparse.csr_array:
+    """Count the terms of `columns` alone, with the counter's settings."""
+    tally = tally_for(counter, columns)
+    return stacked([tally.add(batch) for batch in batches(texts)], len(columns))

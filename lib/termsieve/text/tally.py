@@ -1,13 +1,15 @@
 """Count terms batch by batch, and keep nothing but the vocabulary in between."""
 
-from collections.abc import Iterator, Sequence
-from numbers import Integral, Real
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from termsieve.text.stems import StopWords, term_maker
+from termsieve.text.vocabulary import Vocabulary, fewest_documents
 from termsieve.text.words import compile_pattern, find_words
 
 LONGEST_NGRAM = 10
@@ -15,6 +17,10 @@ LONGEST_NGRAM = 10
 
 class Numbering(dict[Any, int]):
     """Gives each new key the next number."""
+
+    @classmethod
+    def of(cls, keys: Iterable[Any]) -> Self:
+        return cls((key, number) for number, key in enumerate(keys))
 
     def __missing__(self, key: object) -> int:
         self[key] = number = len(self)
@@ -25,9 +31,9 @@ class Numbering(dict[Any, int]):
 
 
 class Tally:
-    """Counts terms, in columns numbered by first appearance until `finish` sorts them.
+    """Counts terms, in columns numbered by first appearance.
 
-    Given a `vocabulary`, it counts those terms alone, in the columns that the vocabulary names.
+    Given `columns`, it counts those terms alone, each in the column named there.
     """
 
     def __init__(
@@ -37,21 +43,20 @@ class Tally:
         ngram_range: Sequence[int] = (1, 1),
         min_df: float = 1,
         token_pattern: str | None = None,
-        vocabulary: dict[str, int] | None = None,
+        columns: dict[str, int] | None = None,
     ) -> None:
         _check_ngram_range(ngram_range)
         fewest_documents(min_df, 0)  # a bad option is refused before any text is read
         self._term_of = term_maker(stop_words, stemmer)
         self._pattern = compile_pattern(token_pattern)
         self._shortest, self._longest = ngram_range
-        self._min_df = min_df
-        self._fixed = vocabulary
+        self._fixed = columns
         self._words, self._stems, self.terms = Numbering(), Numbering({"": 0}), Numbering()
         self._stem_names = np.array([""], dtype=object)
         self._stem_of_word = np.zeros(0, np.int32)
         self._word_totals = np.zeros(0, np.int64)
         self._document_frequency = np.zeros(0, np.int64)
-        self.n_documents = 0
+        self._n_documents = 0
 
     def add(self, texts: list[str]) -> sparse.csr_array:
         """The counts of a batch, with a column for every term seen so far."""
@@ -72,28 +77,17 @@ class Tally:
             (np.ones(len(row), np.int64), (row, column)), shape=(len(texts), width)
         )
         self._document_frequency = _grown(self._document_frequency, width) + np.diff(counts.indptr)
-        self.n_documents += len(texts)
+        self._n_documents += len(texts)
         return counts.tocsr()
 
-    def finish(self) -> tuple[np.ndarray, np.ndarray]:
-        """The terms that reach `min_df`, sorted, and the column in which `add` counted each."""
-        least = fewest_documents(self._min_df, self.n_documents)
-        seen = np.array(list(self.terms), dtype=object)
-        terms = sorted(seen[self._document_frequency >= least])
-        return np.array(terms, dtype=object), self.terms.numbers(terms)
-
-    def readable(self, terms: np.ndarray) -> np.ndarray:
-        """Each term with its stems replaced by their most frequent words."""
-        words = list(self._words)
-        alphabetical = np.array(sorted(range(len(words)), key=words.__getitem__), np.intp)
-        rarest_first = alphabetical[np.argsort(-self._word_totals[alphabetical], stable=True)][::-1]
-        stems = self._stem_names[self._stem_of_word[rarest_first]]
-        word_of = dict(zip(stems, np.array(words, dtype=object)[rarest_first], strict=True))
-        forms = [
-            word_of.get(term) or " ".join(word_of.get(stem, stem) for stem in term.split(" "))
-            for term in terms
-        ]
-        return np.array(forms, dtype=object)
+    def vocabulary(self) -> Vocabulary:
+        """What the batches so far have shown. `terms.numbers` finds a term's column in them."""
+        return Vocabulary(
+            self._n_documents,
+            Counter(dict(zip(self.terms, self._document_frequency.tolist(), strict=True))),
+            Counter(dict(zip(self._words, self._word_totals.tolist(), strict=True))),
+            dict(zip(self._words, self._stem_names[self._stem_of_word], strict=True)),
+        )
 
     def _stem_sequence(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
         words, positions, documents = find_words(texts, self._pattern)
@@ -155,14 +149,3 @@ def _check_ngram_range(ngram_range: Sequence[int]) -> None:
                 f"ngram_range must be (shortest, longest), from 1 to {LONGEST_NGRAM} words, "
                 f"not {ngram_range!r}."
             )
-
-
-def fewest_documents(min_df: float, n_documents: int) -> float:
-    """How many of `n_documents` must hold a term."""
-    if isinstance(min_df, Integral) and min_df >= 0:
-        return min_df
-    if isinstance(min_df, Real) and 0 <= min_df <= 1:
-        return round(min_df * n_documents, 9)
-    raise ValueError(
-        f"min_df must be a whole number of documents, or a share from 0 to 1, not {min_df!r}."
-    )

@@ -9,7 +9,7 @@ from termsieve.corpora.files import limits
 from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.source import CorpusFile
 from termsieve.corpora.files.svmlight import FeatureTally
-from termsieve.text.tally import in_columns, stacked
+from termsieve.text.tally import Numbering, in_columns, stacked
 
 
 class Documents(NamedTuple):
@@ -57,7 +57,7 @@ def read_documents(
             )
     categories = np.array(sorted(set().union(*labels)), dtype=object)
     if any(len(names) > 1 for names in labels):
-        y = membership_of(labels, categories.tolist()).astype(np.int8)
+        y = membership_of(labels, Numbering.of(categories)).toarray()
     else:
         y = np.array([name for (name,) in labels], dtype=object)
     if texts:

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 
+from termsieve.text.tally import Numbering
 from termsieve.text.words import fold
 
 _ITEM = r"""'([^']*)'|"([^"]*)"|(-?\d++(?:\.\d+)?)"""
@@ -47,13 +49,12 @@ def _name(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", valid).split())
 
 
-def membership_of(labels: Sequence[tuple[str, ...]], categories: Sequence[str]) -> np.ndarray:
-    """Documents × categories, True where the document is in the category."""
-    column_of = {name: column for column, name in enumerate(categories)}
-    membership = np.zeros((len(labels), len(categories)), dtype=bool)
-    rows = np.repeat(np.arange(len(labels)), [len(names) for names in labels])
-    membership[rows, [column_of[name] for names in labels for name in names]] = True
-    return membership
+def membership_of(labels: Sequence[tuple[str, ...]], columns: Numbering) -> sparse.csr_array:
+    """Documents × categories, 1 where the document is in the category."""
+    indices = columns.numbers([name for names in labels for name in names])
+    ends = np.cumsum([0, *map(len, labels)], dtype=np.int32)
+    entries = (np.ones(len(indices), np.int8), indices, ends)
+    return sparse.csr_array(entries, shape=(len(labels), len(columns)))
 
 
 def warn_of_slips(sizes: Counter[str]) -> None:

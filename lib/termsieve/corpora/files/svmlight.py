@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
 from termsieve.corpora.files.lines import Record, read_lines
-from termsieve.text.tally import Numbering, fewest_documents
+from termsieve.text.tally import Numbering
+from termsieve.text.vocabulary import fewest_documents
 
 
 def read_svmlight(path: Path, encoding: str) -> Iterator[Record]:

@@ -1,0 +1,84 @@
+"""The table of selected terms, and its way into a spreadsheet."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from termsieve._files import write_text
+from termsieve.filters.category import categories
+from termsieve.filters.scores import ngl
+
+COLUMNS = {
+    "rank": "int64",
+    "term": object,
+    "readable": object,
+    "score": "float64",
+    "category": object,
+    "documents": "int64",
+    "documents_in_category": "int64",
+    "category_size": "int64",
+}
+
+# A spreadsheet runs a cell that starts like this, unless it is a plain negative number.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+
+
+def kept_columns(selector: Any) -> np.ndarray:
+    """The columns that a fitted selector keeps, best first."""
+    return selector.ranking_[: selector.k]
+
+
+def term_report(
+    selector: Any, terms: Sequence[str], readable: Sequence[str], names: Sequence[Any]
+) -> pd.DataFrame:
+    """A row for each of `kept_columns`, whose `terms` and `readable` forms are given.
+
+    A term speaks for the category whose documents it marks most surely: the one with the highest
+    signed root of χ². Its own score cannot tell, since many scores also reward absence.
+    """
+    kept, statistics = kept_columns(selector), selector.statistics_
+    strongest = np.full(len(kept), -np.inf)
+    speaks_for, inside = np.zeros(len(kept), np.intp), np.zeros(len(kept))
+    for row, category in categories(statistics):
+        strength = ngl(category)[kept]
+        # A term in every document has strength 0 throughout, and goes to the largest category.
+        better = (strength > strongest) | ((strength == strongest) & (category.A[kept] > inside))
+        strongest[better], speaks_for[better] = strength[better], row
+        inside[better] = category.A[kept[better]]
+    values = [
+        np.arange(1, len(kept) + 1),
+        terms,
+        readable,
+        selector.scores_[kept],
+        [str(names[row]) for row in speaks_for.tolist()],
+        statistics.total_presence[kept],
+        inside,
+        statistics.sizes[speaks_for],
+    ]
+    return pd.DataFrame(dict(zip(COLUMNS, values, strict=True))).astype(COLUMNS)
+
+
+def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
+    """The table, with an apostrophe before each text that a spreadsheet would run as a formula."""
+    return table.map(
+        lambda cell: f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    )
+
+
+def as_csv(report: pd.DataFrame, separator: str = ",") -> str:
+    """Twelve digits of each score, since the last few depend on the order of a sum."""
+    return spreadsheet_safe(report).to_csv(
+        index=False, sep=separator, float_format="%.12g", lineterminator="\n"
+    )
+
+
+def write_report(report: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write CSV, or TSV if the name ends in .tsv."""
+    text = as_csv(report, "\t" if Path(path).suffix.lower() == ".tsv" else ",")
+    # Without a byte-order mark, Excel does not read UTF-8.
+    write_text(path, text if text.isascii() else "\ufeff" + text)

@@ -1,0 +1,135 @@
+"""A finished selection, which turns new texts into counts of its terms."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from termsieve.filters.top_terms import TopTermsSelector
+from termsieve.selection.report import kept_columns, term_report, write_report
+from termsieve.selection.saved import read_selection, write_selection
+from termsieve.text.counter import TermCounter, count_terms
+
+
+class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Selected terms with their preprocessing: a transformer from texts to counts.
+
+    Get one from `select_terms`, `Selection.from_fitted` or `Selection.load`. Its columns are the
+    terms in order of rank. It has nothing left to learn, so `fit` changes nothing.
+
+    Attributes
+    ----------
+    report : a row for each term: `rank`, `term`, `readable`, `score`, the `category` that it
+        speaks for, `documents` that hold it, `documents_in_category`, and `category_size`.
+    counter : an unfitted `TermCounter` with the settings; None if the corpus had no text.
+    method : the selector's name and parameters, and the size of the corpus, for the record.
+    """
+
+    def __init__(
+        self, report: pd.DataFrame, counter: TermCounter | None, method: dict[str, Any]
+    ) -> None:
+        self.report = report
+        self.counter = counter
+        self.method = method
+
+    @classmethod
+    def from_fitted(
+        cls, counter: TermCounter, selector: Any, categories: Sequence[Any] | None = None
+    ) -> Self:
+        """The selection of a counter, and of a selector fitted on that counter's counts.
+
+        `categories` names the columns of a label matrix.
+        """
+        if not isinstance(counter, TermCounter):
+            raise ValueError(f"A selection needs a TermCounter, not a {type(counter).__name__}.")
+        require_ranking(selector)
+        check_is_fitted(selector)
+        terms = counter.get_feature_names_out()
+        if len(terms) != selector.n_features_in_:
+            raise ValueError(
+                f"The counter has {len(terms):,} terms, but the selector was fitted on "
+                f"{selector.n_features_in_:,}."
+            )
+        names = list(selector.statistics_.classes if categories is None else categories)
+        if len(names) != len(selector.statistics_.classes):
+            raise ValueError(
+                f"There are {len(names)} names for {len(selector.statistics_.classes)} categories."
+            )
+        kept = kept_columns(selector)
+        report = term_report(selector, terms[kept], counter.readable_terms_[kept], names)
+        return cls(report, clone(counter), described(selector))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a file from `save` or `termsieve select --save`, of this release or an earlier."""
+        return cls(*read_selection(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the terms and the preprocessing settings as JSON."""
+        write_selection(path, self.report, self._text_counter(), self.method)
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `report` for a spreadsheet, where a term such as =1+1 stays text."""
+        write_report(self.report, path)
+
+    def fit(self, X: object = None, y: object = None) -> Self:
+        """Do nothing, so that a pipeline can start with a selection."""
+        return self
+
+    def transform(self, X: Iterable[str]) -> sparse.csr_array:
+        """Documents × selected terms, as counts."""
+        columns = {term: column for column, term in enumerate(self.report["term"])}
+        return count_terms(self._text_counter(), X, columns)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The term of each column."""
+        return self.report["term"].to_numpy(dtype=object, copy=True)
+
+    def _text_counter(self) -> TermCounter:
+        if self.counter is None:
+            raise ValueError(NO_TEXT)
+        return self.counter
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return f"Selection({len(self.report):,} terms)"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = TermCounter().__sklearn_tags__().input_tags
+        tags.requires_fit = False
+        return tags
+
+
+NO_TEXT = (
+    "An svmlight file holds numbered features and no text, so its selection cannot be saved or "
+    "applied to text. The table of terms gives the features' numbers."
+)
+
+
+def require_ranking(selector: Any) -> None:
+    """Refuse a selector that keeps no per-category sums to report."""
+    if not isinstance(selector, TopTermsSelector):
+        raise ValueError(
+            f"The selector must be a FilterSelector or a GreedySelector, not {selector!r:.60}."
+        )
+
+
+def described(selector: Any) -> dict[str, Any]:
+    """How a fitted selector chose its terms, in plain values."""
+    parameters = {
+        name: getattr(value, "__name__", type(value).__name__) if callable(value) else value
+        for name, value in selector.get_params().items()
+    }
+    return {
+        "selector": type(selector).__name__,
+        "parameters": parameters,
+        "documents": int(selector.statistics_.n_documents),
+        "categories": len(selector.statistics_.classes),
+        "candidate_terms": int(selector.n_features_in_),
+    }
