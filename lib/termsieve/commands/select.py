@@ -9,7 +9,6 @@ import os
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
 
 _NOT_CSV = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".gz"}
 _TEXT_OPTIONS = ("stop_words", "stemmer", "ngrams", "token_pattern")
@@ -77,6 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check_targets(arguments)
     from termsieve.corpora.files import CorpusFile
     from termsieve.selection import select_terms
+    from termsieve.selection.options import make_counter, make_selector
     from termsieve.selection.report import as_csv
     from termsieve.selection.transformer import NO_TEXT
 
@@ -90,17 +90,20 @@ def run(arguments: argparse.Namespace) -> int:
         "skip_unlabelled",
     )
     source = CorpusFile(arguments.file, **{name: getattr(arguments, name) for name in reading})
-    if source.kind == "svmlight":
-        if arguments.save:
-            raise ValueError(NO_TEXT)
-        if given := [name for name in _TEXT_OPTIONS if getattr(arguments, name) is not None]:
-            raise ValueError(
-                f"svmlight holds no text for --{given[0].replace('_', '-')} to act on."
-            )
+    given = {name: vars(arguments)[name] for name in _TEXT_OPTIONS}
+    given = {name: value for name, value in given.items() if value is not None}
+    if source.kind == "svmlight" and arguments.save:
+        raise ValueError(NO_TEXT)
+    if source.kind == "svmlight" and given:
+        raise ValueError(f"svmlight holds no text for --{min(given).replace('_', '-')} to act on.")
+    if arguments.score == "greedy" and arguments.merge:
+        raise ValueError("--merge is for the filters; greedy weighs all categories at once.")
+    selector = make_selector(arguments.score, arguments.k, arguments.merge)
+    counter = make_counter(min_df=arguments.min_df, **given)
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
-        selection = select_terms(source, _selector(arguments), _counter(arguments))
+        selection = select_terms(source, selector, counter)
 
     if arguments.save:
         selection.save(arguments.save)
@@ -115,33 +118,6 @@ def run(arguments: argparse.Namespace) -> int:
         "{categories:,} categories.".format(kept=len(selection.report), **selection.method)
     )
     return 0
-
-
-def _selector(arguments: argparse.Namespace) -> Any:
-    from termsieve.filters import FilterSelector
-    from termsieve.filters.scores import SCORES
-
-    if arguments.score in SCORES:
-        return FilterSelector(arguments.score, arguments.k, arguments.merge)
-    if arguments.score != "greedy":
-        raise ValueError(
-            f"Unknown score {arguments.score!r}. Choose greedy or one of: {', '.join(SCORES)}."
-        )
-    if arguments.merge:
-        raise ValueError("--merge is for the filters; greedy weighs all categories at once.")
-    from termsieve.greedy import GreedySelector
-
-    return GreedySelector(arguments.k)
-
-
-def _counter(arguments: argparse.Namespace) -> Any:
-    from termsieve.selection.options import make_counter
-
-    given = {name: getattr(arguments, name) for name in _TEXT_OPTIONS}
-    return make_counter(
-        min_df=arguments.min_df,
-        **{name: value for name, value in given.items() if value is not None},
-    )
 
 
 def _count_or_share(text: str) -> float:
@@ -177,7 +153,7 @@ def _check_targets(arguments: argparse.Namespace) -> None:
 
 def _print(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         print(text, end="", flush=True)
     except BrokenPipeError:  # `| head` has seen enough

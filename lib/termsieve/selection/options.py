@@ -1,11 +1,25 @@
-"""The text options as a command line or a notebook parameter spells them."""
+"""The options as a command line or a notebook parameter spells them."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from termsieve.corpora.files.lines import read_lines
+from termsieve.filters import FilterSelector
+from termsieve.filters.scores import SCORES
 from termsieve.text.counter import TermCounter, tally_for
+
+
+def make_selector(method: str, k: int, merge: str | None = None) -> Any:
+    """The selector that "greedy" or the name of a score stands for. Greedy has no merge."""
+    if method in SCORES:
+        return FilterSelector(method, k, merge)
+    if method != "greedy":
+        raise ValueError(f"Unknown score {method!r}. Choose greedy or one of: {', '.join(SCORES)}.")
+    from termsieve.greedy import GreedySelector
+
+    return GreedySelector(k)
 
 
 def make_counter(
@@ -32,6 +46,19 @@ def make_counter(
     )
     tally_for(counter)
     return counter
+
+
+def as_list(value: object) -> list[str]:
+    """The items of a list, or of one that `papermill -p` passed as text, such as "[10, 20]"."""
+    return re.findall(r"[^\s,\[\]()'\"]+", str(value).lower())
+
+
+def as_flag(value: object) -> bool | None:
+    """True, False or None, from itself or from its name in any letter case."""
+    flags = {"true": True, "false": False, "none": None}
+    if str(value).lower() not in flags:
+        raise ValueError(f"Expected true or false, not {value!r}.")
+    return flags[str(value).lower()]
 
 
 def _stop_words(name: str) -> str | list[str] | None:

@@ -146,6 +146,7 @@ REFUSED = {
     "empty-list.jsonl": (json_lines(1, []), "line 2 has no label"),
     "no-label.parquet": (FRAME.assign(label=[1, 2, None, 1]).to_parquet(), "row 3 has no label"),
     "one-category.csv": ("text,label\nx,a\ny,a\n", "at least two categories"),
+    "no-texts.csv": ("text,label\n,a\n ,b\n", "Every text .* is empty"),
     "bare-comma.csv": (CSV + "4,oil, gas,NA\n", "line 7 has 4 fields"),
     "open-quote.csv": (CSV + '4,"oil,NA\n5,gas,NA\n', "line 7: a quoted field does not close"),
     "no-bom.csv": ("text,label\n".encode("utf-16-le"), "utf-16"),

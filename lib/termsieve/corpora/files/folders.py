@@ -32,7 +32,12 @@ def read_folders(path: Path, encoding: str) -> Iterator[Record]:
         for folder in holders[name]:
             categories[_read_document(folder / name, encoding)].append(folder.name)
         for text, labels in categories.items():
-            yield Record(str(path / labels[0] / name), text, labels)
+            yield Record(str(path / labels[0] / name), text, list(map(_spelt, labels)))
+
+
+def _spelt(name: str) -> str:
+    """Names that the locale could not decode stay distinct."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _entries(folder: Path) -> list[Path]:

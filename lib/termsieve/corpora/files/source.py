@@ -118,7 +118,7 @@ class CorpusFile:
 
     def _checked(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         sizes: Counter[str] = Counter()
-        blank, first_blank = 0, ""
+        documents, blank, first_blank = 0, 0, ""
         for place, value, label in self._records():
             text, labels = checked(Record(place, value, label), self.label_separator)
             if not labels:
@@ -137,10 +137,13 @@ class CorpusFile:
                 )
             if not text or text.isspace():
                 blank, first_blank = blank + 1, first_blank or place
+            documents += 1
             yield place, text, labels
         if not sizes:
             what = "labelled documents" if self.skip_unlabelled else "documents"
             raise ValueError(f"{self.path} is empty: it holds no {what}.")
+        if blank == documents:
+            raise ValueError(f"Every text in {self.path} is empty. Is --text the right column?")
         if len(sizes) == 1:
             raise ValueError(
                 f"Every document of {self.path} has the label {next(iter(sizes))!r:.40}. "

@@ -1,0 +1,17 @@
+import io
+
+import matplotlib
+import pandas as pd
+
+from termsieve.display.own_corpus import plot_top_terms
+
+matplotlib.use("agg")
+
+
+def test_dollar_signs_in_labels_and_terms_are_drawn_as_text():
+    counts = {"documents": 3, "documents_in_category": 2, "category_size": [5, 4]}
+    report = pd.DataFrame({"readable": [r"$\x$", "нефть"], "category": ["$1_$", "NA"], **counts})
+    figure = plot_top_terms(report)
+    figure.savefig(io.BytesIO())  # invalid TeX would fail here
+    assert [axes.get_title() for axes in figure.axes] == ["$1_$ (5)", "NA (4)"]
+    assert figure.axes[0].get_yticklabels()[0].get_text() == r"$\x$"
