@@ -1,12 +1,14 @@
 """Select terms from a corpus on disk, in memory that grows with its vocabulary alone."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.utils.random import sample_without_replacement
 from tqdm import tqdm
 
 from termsieve.corpora.files import CorpusFile, limits
@@ -14,6 +16,7 @@ from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.svmlight import FeatureTally
 from termsieve.filters import FilterSelector
 from termsieve.filters.scoring import resolve
+from termsieve.filters.statistics import Chunk, gather_chunks
 from termsieve.selection.report import kept_columns, term_report
 from termsieve.selection.spool import Spool
 from termsieve.selection.transformer import Selection, described, require_ranking
@@ -27,7 +30,8 @@ def select_terms(
     """The terms that `counter` and `selector` would choose on the whole corpus in memory.
 
     The text is read once. Its counts wait in a temporary file for the selector's passes.
-    `selector` is a `FilterSelector` or a `GreedySelector`; neither argument is changed.
+    `selector` is a `FilterSelector` or a `GreedySelector`; neither argument is changed. Past
+    50,000 documents, a `GreedySelector` chooses on a seeded sample of them, and warns.
     """
     require_ranking(selector)
     check_settings(selector)
@@ -53,19 +57,51 @@ def select_terms(
         categories = sorted(labels)
         _check_pairs(len(terms), len(categories))
 
-        def chunks() -> Iterator[tuple[sparse.csr_array, sparse.csr_array]]:
+        def chunks() -> Iterator[Chunk]:
             for counts, membership in spool:
                 yield (
                     in_columns(counts, term_columns, len(tally.terms)),
                     in_columns(membership, labels.numbers(categories), len(labels)),
                 )
 
-        selector = clone(selector).fit_chunks(chunks)
+        if isinstance(selector, FilterSelector):
+            selector = clone(selector).fit_chunks(chunks)
+        else:
+            selector = _fit_on_sample(clone(selector), chunks)
 
     kept = np.array(terms, dtype=object)[kept_columns(selector)]
     readable = kept if numeric else vocabulary.readable(kept)
     report = term_report(selector, kept, readable, categories)
     return Selection(report, None if numeric else counter, described(selector))
+
+
+def _fit_on_sample(selector: Any, chunks: Callable[[], Iterator[Chunk]]) -> Any:
+    """For a selector that needs documents and not just their sums: hold as many as fit."""
+    statistics = gather_chunks(chunks)
+    n_documents = statistics.n_documents
+    held = min(
+        n_documents,
+        limits.GREEDY_DOCUMENTS,
+        limits.GREEDY_CELLS // len(statistics.classes),
+        max(int(limits.GREEDY_CELLS * n_documents / statistics.total_presence.sum()), 2),
+    )
+    if held < n_documents:
+        warnings.warn(
+            f"The greedy selector holds its documents in memory, so it chose the terms on a random "
+            f"{held:,} of the {n_documents:,}. The document counts are those of all.",
+            stacklevel=3,
+        )
+    # The legacy generator's stream is frozen, so the sample is the same on any NumPy.
+    drawn = sample_without_replacement(n_documents, held, random_state=np.random.RandomState(0))
+    start, parts = 0, []
+    for counts, membership in chunks():
+        rows = np.sort(drawn[(drawn >= start) & (drawn < start + counts.shape[0])]) - start
+        parts.append((counts[rows], membership[rows]))
+        start += counts.shape[0]
+    counts, membership = (sparse.vstack(side, format="csr") for side in zip(*parts, strict=True))
+    parts.clear()
+    selector.fit(counts, membership).statistics_ = statistics
+    return selector
 
 
 def check_settings(selector: Any) -> None:

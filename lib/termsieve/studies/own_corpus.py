@@ -9,7 +9,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
+from termsieve._places import BUNDLE
 from termsieve.corpora.files import Documents
+from termsieve.corpora.reuters import SAMPLE_FILE
 from termsieve.evaluation.measures import MEASURES, outcomes
 from termsieve.selection.options import make_selector
 from termsieve.studies.cache import run_cells
@@ -19,6 +21,7 @@ from termsieve.text import TermCounter
 
 ALL_TERMS = "all terms"
 MAX_DOCUMENTS = 100_000
+SAMPLE = BUNDLE / "data" / SAMPLE_FILE
 
 
 def cross_validate(

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -110,6 +110,13 @@ def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSe
     # Arrow cuts at ASCII non-letters and numbers the pieces, so Python sees each piece only once.
     blanked = [text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY) for text in texts]
     pieces = _numbered(pc.ascii_split_whitespace(pa.array(blanked, pa.large_string())))
+    if all(map(bytes.isascii, blanked)):  # then a piece is a word, unless it is too short
+        is_word = np.fromiter(map(len, pieces.words), np.int32, len(pieces.words)) > 1
+        positions = np.where(is_word, np.cumsum(is_word) - 1, -1).take(pieces.positions)
+        kept = positions >= 0
+        return WordSequence(
+            list(compress(pieces.words, is_word.tolist())), positions[kept], pieces.documents[kept]
+        )
     words, ends = [], [0]
     for piece in pieces.words:
         if not piece.isascii():

@@ -5,6 +5,10 @@ CATEGORIES = 1_000
 DISTINCT_TERMS = 10_000_000
 TERM_CATEGORY_PAIRS = 1_000_000_000
 
+# Past these, the greedy selector takes a sample. Cells: documents × categories, or stored counts.
+GREEDY_DOCUMENTS = 50_000
+GREEDY_CELLS = 20_000_000
+
 # For a corpus that is read whole rather than streamed.
 DOCUMENTS_IN_MEMORY = 1_000_000
 CHARACTERS_IN_MEMORY = 1_000_000_000
