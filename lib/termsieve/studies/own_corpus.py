@@ -21,6 +21,7 @@ from termsieve.text import TermCounter
 
 ALL_TERMS = "all terms"
 MAX_DOCUMENTS = 100_000
+FEWEST_FOR_WORKERS = 1_000  # under this, starting a worker takes longer than its work
 SAMPLE = BUNDLE / "data" / SAMPLE_FILE
 
 
@@ -44,6 +45,7 @@ def cross_validate(
     selectors = {method: make_selector(method, max(sizes), merge) for method in methods}
     data = (documents, assign_folds(documents, folds, seed), counter.get_params(), selectors)
     cells = [{"fold": fold, "sizes": sorted(set(sizes))} for fold in range(folds)]
+    n_jobs = n_jobs if len(documents.y) >= FEWEST_FOR_WORKERS else 1
     results = run_cells(_score_fold, data, cells, n_jobs=n_jobs, label="folds")
     return pd.DataFrame([row for rows in results for row in rows])
 

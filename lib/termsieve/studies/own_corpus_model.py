@@ -14,6 +14,8 @@ from termsieve.selection.transformer import Selection, described
 from termsieve.text import TermCounter
 from termsieve.text.vocabulary import fewest_documents
 
+ENTRIES_IN_ONE_FIT = 100_000
+
 
 class LabelClassifier(ClassifierMixin, BaseEstimator):
     """TF-IDF of the columns that it is given, and a linear SVM for each category.
@@ -32,9 +34,13 @@ class LabelClassifier(ClassifierMixin, BaseEstimator):
         members = y.astype(bool) if self.several_ else y[:, None] == self.classes_
         self.coef_ = np.zeros((len(self.classes_), X.shape[1]))
         self.intercept_ = np.where(members.all(axis=0), 1.0, -1.0)
-        for category in np.flatnonzero(members.any(axis=0) & ~members.all(axis=0)):
-            svm = LinearSVC(dual=True, random_state=0).fit(vectors, members[:, category])
-            self.coef_[category], self.intercept_[category] = svm.coef_[0], svm.intercept_[0]
+        mixed = np.flatnonzero(members.any(axis=0) & ~members.all(axis=0))
+        design = sparse.hstack([vectors, sparse.csr_array(np.ones((len(y), 1)))], format="csr")
+        together = max(ENTRIES_IN_ONE_FIT // design.nnz, 1)
+        for start in range(0, len(mixed), together):
+            group = mixed[start : start + together]
+            weights = _svm_weights(design, members[:, group])
+            self.coef_[group], self.intercept_[group] = weights[:, :-1], weights[:, -1]
         return self
 
     def decision_function(self, X: sparse.csr_array) -> np.ndarray:
@@ -50,10 +56,18 @@ class LabelClassifier(ClassifierMixin, BaseEstimator):
         return ((margins > 0) | (best[:, None] == self.classes_)).astype(np.int8)
 
     def _vectors(self, X: sparse.csr_array) -> sparse.csr_array:
-        vectors = sparse.csr_array(X if self.tfidf_ is None else self.tfidf_.transform(X))
-        # liblinear takes only 32-bit indices.
-        vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors, np.int32)
-        return vectors
+        return sparse.csr_array(X if self.tfidf_ is None else self.tfidf_.transform(X))
+
+
+def _svm_weights(design: sparse.csr_array, members: np.ndarray) -> np.ndarray:
+    """A `LinearSVC` for each column of `members`, solved as the blocks of one problem.
+
+    On a small corpus, scikit-learn's checks of a call cost more than its fit.
+    """
+    blocks = sparse.csr_array(sparse.block_diag([design] * members.shape[1], format="csr"))
+    blocks.indices, blocks.indptr = sparse.safely_cast_index_arrays(blocks, np.int32)
+    svm = LinearSVC(dual=True, fit_intercept=False, random_state=0).fit(blocks, members.T.ravel())
+    return svm.coef_.reshape(members.shape[1], -1)
 
 
 def count_rows(
