@@ -1,0 +1,125 @@
+"""A search on disk: a NumPy archive of plain arrays with a JSON header. See docs/genetic.md."""
+
+import hashlib
+import inspect
+import json
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from termsieve._files import atomic_path
+from termsieve.genetic.record import FITNESS, SCORE, SIZE, Found, Record
+from termsieve.genetic.search import Search
+
+KIND, FORMAT = "termsieve genetic checkpoint", 1
+_ARRAYS = ("genes", "results", "history", "found_masks", "found_results", "found_generations")
+
+
+def save(path: Path, search: Search, identity: dict[str, Any]) -> None:
+    """Write the search, replacing the last checkpoint only once this one is whole."""
+    found = [search.record.best, search.record.offspring, *search.record.front]
+    masks, results, generations = map(np.array, zip(*found, strict=True))
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        np.savez(
+            file,
+            header=json.dumps({"kind": KIND, "format": FORMAT, "identity": identity}),
+            genes=search.pool.genes[search.members],
+            results=search.results,
+            history=np.array(search.record.history),
+            found_masks=masks,
+            found_results=results,
+            found_generations=generations,
+        )
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read(path: Path) -> dict[str, Any]:
+    """The arrays of a checkpoint, and under "identity" what it was made from."""
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            header = json.loads(str(archive["header"]))
+            if header["kind"] != KIND:
+                raise KeyError(header["kind"])
+            if header["format"] == FORMAT:
+                return {"identity": header["identity"], **{key: archive[key] for key in _ARRAYS}}
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError) as error:
+        raise ValueError(
+            f"{path} is not a checkpoint of a genetic search, or is damaged ({error}). "
+            "It was left as it is: move it, or give another path."
+        ) from error
+    raise ValueError(
+        f"{path} has checkpoint format {header['format']}, and this termsieve reads format "
+        f"{FORMAT}. Upgrade termsieve."
+    )
+
+
+def restore(
+    path: Path, saved: dict[str, Any], search: Search, identity: dict[str, Any], generations: int
+) -> None:
+    """Put what `read` returned into a new search, if it comes from the same search."""
+    differing = [key for key in identity if saved["identity"].get(key) != identity[key]]
+    # A function cannot be stored, so the objective is known by the values that it gave.
+    if not differing and any(
+        search.objective(float(row[SCORE]), int(row[SIZE])) != row[FITNESS]
+        for row in (*saved["results"], *saved["found_results"])
+    ):
+        differing = ["objective"]
+    if differing:
+        raise ValueError(
+            f"{path} holds a search that differs in: {', '.join(differing)}. To resume it, use "
+            "the same data and settings; to start anew, give another path."
+        )
+    if len(saved["history"]) - 1 > generations:
+        raise ValueError(
+            f"{path} is at generation {len(saved['history']) - 1}, past generations={generations}. "
+            "Raise generations, or give another path."
+        )
+    for row, genes in enumerate(saved["genes"]):
+        search.pool.put(row, genes)
+    search.members, search.results = np.arange(len(saved["genes"])), saved["results"]
+    best, offspring, *front = map(
+        Found, saved["found_masks"], saved["found_results"], saved["found_generations"].tolist()
+    )
+    search.record = Record(best, offspring, front, saved["history"].tolist())
+
+
+def data_digest(X: Any, labels: np.ndarray) -> str:
+    """A SHA-256 of the values and labels, the same whether X is dense or sparse."""
+    matrix = sparse.csr_array(X, dtype=np.float32, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    whole = [np.array(matrix.shape), matrix.indptr, matrix.indices, labels]
+    return digest(*(part.astype("<i8") for part in whole), matrix.data.astype("<f4"))
+
+
+def digest(*arrays: np.ndarray) -> str:
+    """A SHA-256 of the arrays' bytes."""
+    total = hashlib.sha256()
+    for array in arrays:
+        total.update(np.ascontiguousarray(array).data)
+    return total.hexdigest()
+
+
+def describe(value: Any) -> Any:
+    """A classifier as JSON: its class and the parameters that differ from their defaults."""
+    if isinstance(value, BaseEstimator):
+        defaults = inspect.signature(type(value)).parameters
+        changed = {
+            name: describe(own)
+            for name, own in value.get_params(deep=False).items()
+            if name not in defaults or describe(own) != describe(defaults[name].default)
+        }
+        return [type(value).__name__, changed]
+    if isinstance(value, list | tuple | np.ndarray):
+        return [describe(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): describe(item) for key, item in value.items()}
+    # The text of any other object may hold its address, which changes from run to run.
+    plain = value is None or np.isscalar(value)
+    return str(value) if plain else getattr(value, "__name__", type(value).__name__)

@@ -1,0 +1,61 @@
+"""What a search remembers of the masks that it has scored."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+HISTORY_COLUMNS = (
+    "generation", "threshold",
+    "best_fitness", "best_score", "best_accuracy", "best_size",
+    "offspring_fitness", "offspring_score", "offspring_accuracy", "offspring_size",
+    "mean_fitness", "mean_score", "mean_accuracy", "mean_size",
+)  # fmt: skip
+
+# The columns of a table of results, one row a mask.
+FITNESS, SCORE, ACCURACY, SIZE = range(4)
+
+
+class Found(NamedTuple):
+    """A packed mask, its row of results, and the generation in which it appeared."""
+
+    mask: np.ndarray
+    results: np.ndarray
+    generation: int
+
+
+def best_first(results: np.ndarray) -> np.ndarray:
+    """The order of a table of results: by fitness, then the smaller mask, then the earlier row."""
+    return np.lexsort((results[:, SIZE], -results[:, FITNESS]))
+
+
+@dataclass
+class Record:
+    """The best mask ever, the best of the latest generation, the front, and the history."""
+
+    best: Found
+    offspring: Found
+    front: list[Found] = field(default_factory=list)
+    history: list[list[float]] = field(default_factory=list)
+
+    def add(self, threshold: float, masks: np.ndarray, results: np.ndarray) -> None:
+        """Take note of the next generation."""
+        generation = len(self.history)
+        top = best_first(results)[0]
+        self.offspring = Found(masks[top].copy(), results[top], generation)
+        if not generation or best_first(np.stack([self.best.results, results[top]]))[0] == 1:
+            self.best = self.offspring
+        scored = np.flatnonzero(results[:, SIZE])
+        means = results[scored].mean(axis=0) if len(scored) else results[top]
+        self.history.append([generation, threshold, *self.best.results, *results[top], *means])
+        self._extend_front([Found(masks[at], results[at], generation) for at in scored])
+
+    def _extend_front(self, new: list[Found]) -> None:
+        """Keep each mask that scores higher than every mask of its size or less."""
+        candidates = sorted(self.front + new, key=lambda f: (f.results[SIZE], -f.results[SCORE]))
+        self.front, highest = [], -np.inf
+        for found in candidates:
+            if found.results[SCORE] > highest:
+                highest = found.results[SCORE]
+                # A copy, or this one mask would keep its whole generation in memory.
+                self.front.append(found._replace(mask=np.require(found.mask, requirements="O")))
