@@ -9,7 +9,7 @@ from termsieve.solvers.lanes import (
     LANES,
     aligned_zeros,
     kernel,
-    load,
+    prefetch,
     splat,
     store,
     where_bit,
@@ -92,6 +92,7 @@ def _number_slots(
     in_use = np.empty(len(columns), dtype=np.uint8)
     slots = PADDING_SLOTS
     for column in range(len(columns)):
+        prefetch(lane_bits, columns[min(column + 24, len(columns) - 1)], 0)
         bits = lane_bits[columns[column]]
         in_use[column] = bits != 0
         for group in range(GROUPS):
@@ -162,6 +163,7 @@ def _measure_rows(
     for row in range(len(state)):
         private = splat(0)
         for position in range(private_indptr[row], private_indptr[row + 1]):
+            prefetch(lane_bits, private_indices[min(position + 24, len(private_indices) - 1)], 0)
             bits = lane_bits[private_indices[position]]
             private = private + where_bit(bits, private_squares[position])
         shared = squared_norm(entries, values, starts[row], starts[row + 1], weights)

@@ -30,7 +30,6 @@ from termsieve.solvers.lanes import (
 _EIGHT, _EIGHT_BITS = ir.VectorType(FLOAT, GROUP), ir.VectorType(INT, GROUP)
 _INDEX = ir.IntType(64)
 
-LINES = 8
 inlined = njit(inline="always")
 
 
@@ -163,12 +162,12 @@ def prefetch_row(
     values: np.ndarray | None,
     state: np.ndarray,
 ) -> int:
-    """The row at `position`. The next is fetched now: the processor cannot foresee the order."""
+    """The row at `position`. Later ones are fetched now: the order is hard to foresee."""
     last = len(order) - 1
-    prefetch(starts, np.uint32(order[min(position + 4, last)]), 0)
-    following = np.uint32(order[min(position + 1, last)])
+    prefetch(starts, np.uint32(order[min(position + 8, last)]), 0)
+    following = np.uint32(order[min(position + 3, last)])
     start = starts[following]
-    for offset in range(0, LINES * 16, 16):
+    for offset in range(0, 128, 16):
         prefetch(entries, start, offset)
         prefetch(values, start, offset)
     for offset in range(0, state.shape[1] * LANES, 16):
