@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Write the two files."""
+    """Write the files."""
     from termsieve.corpora import reuters
 
     reuters.rebuild(arguments.folder, arguments.output_dir)
-    print(f"Wrote {reuters.COUNTS_FILE} and {reuters.SAMPLE_FILE} to {arguments.output_dir}.")
+    print(f"Wrote the counts, the text sample and the stop list to {arguments.output_dir}.")

@@ -19,6 +19,7 @@ SOURCE = (
 )
 COUNTS_FILE = "reuters_words.npz"
 SAMPLE_FILE = "reuters_sample.csv"
+STOP_LIST_FILE = "smart_stop_words.txt"
 SAMPLE_PER_CATEGORY = 45
 
 
@@ -38,6 +39,11 @@ def read_sample() -> pd.DataFrame:
     return pd.read_csv(BUNDLE / "data" / SAMPLE_FILE)
 
 
+def smart_stop_words() -> list[str]:
+    """The stop list of the SMART system, which is distributed with this corpus."""
+    return (BUNDLE / "data" / STOP_LIST_FILE).read_text(encoding="ascii").split()
+
+
 def read_texts(folder: Path) -> pd.DataFrame:
     """The articles of the ten largest categories, from NLTK's unpacked `reuters` corpus."""
     rows = []
@@ -52,7 +58,7 @@ def read_texts(folder: Path) -> pd.DataFrame:
 
 
 def rebuild(nltk_folder: Path, output: Path) -> None:
-    """Write the two bundled files into `output`."""
+    """Write the counts, the text sample and the stop list into `output`."""
     articles = read_texts(nltk_folder)
     words = WordCounts.of(articles)
     with atomic_path(output / COUNTS_FILE) as scratch:
@@ -71,3 +77,4 @@ def rebuild(nltk_folder: Path, output: Path) -> None:
     sample = articles.loc[np.unique(drawn.sample(SAMPLE_PER_CATEGORY, random_state=0).index)]
     sample = sample.assign(categories=sample["categories"].str.join("|"))
     write_text(output / SAMPLE_FILE, sample.to_csv(index=False, lineterminator="\n"))
+    write_text(output / STOP_LIST_FILE, (nltk_folder / "stopwords").read_text(encoding="ascii"))

@@ -1,5 +1,8 @@
 """Tables for a page, a spreadsheet and print."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import pandas as pd
 
 
@@ -24,14 +27,18 @@ def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     return styler.to_latex(hrules=True)
 
 
-def best_two(table: pd.DataFrame) -> pd.DataFrame:
-    """True for the two highest values of each column, and for any that tie with them."""
-    return table.rank(ascending=False, method="min") <= 2
+def top_terms(scores: Mapping[str, np.ndarray], terms: np.ndarray, n: int = 12) -> pd.DataFrame:
+    """A column of the n best terms for each named vector of scores."""
+    best = {
+        name.strip(): terms[np.argsort(-values, stable=True)[:n]] for name, values in scores.items()
+    }
+    return pd.DataFrame(best, pd.RangeIndex(1, n + 1, name="rank"))
 
 
 def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "MarkdownTable":
     """A table whose bold cells and links survive on a repository page, which strips CSS."""
     cells = frame.map(lambda value: f"{value:.2f}" if isinstance(value, float) else str(value))
+    cells = cells.mask(frame.isna(), "")
     if bold is not None:
         cells = cells.mask(bold, "**" + cells + "**")
     table = flat(cells).astype(str).replace(r"\|", r"\\|", regex=True)

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from termsieve.filters.inputs import as_membership, require_contrast, with_values
 from termsieve.solvers.hinge import fit_hinge
@@ -32,9 +32,12 @@ class SMOClassifier(ClassifierMixin, BaseEstimator):
         if not (self.C > 0 and self.tol > 0):
             raise ValueError(f"C and tol must be above zero, not {self.C!r} and {self.tol!r}.")
         matrix = self._rounded(X, reset=True)
+        y = y if y is None else np.asarray(y)
+        self.multilabel_ = np.ndim(y) == 2 and y.shape[1] > 1
+        if np.ndim(y) == 2 and not self.multilabel_:
+            y = column_or_1d(y, warn=True)
         membership, self.classes_ = as_membership(y, matrix.shape[0])
         require_contrast(membership.sum(axis=0), matrix.shape[0])
-        self.multilabel_ = np.ndim(y) == 2 and np.shape(y)[1] > 1
         ranges = matrix.max(axis=0).toarray().ravel() - matrix.min(axis=0).toarray().ravel()
         scale = np.divide(1, ranges, out=np.zeros(len(ranges)), where=ranges > 0)
         scaled = with_values(matrix, matrix.data * scale[matrix.indices])
@@ -53,7 +56,7 @@ class SMOClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         positive = self._rounded(X, reset=False) @ self.coef_.T + self.intercept_ > 0
         if self.multilabel_:
-            return positive.astype(np.int8)
+            return positive.astype(np.int64)
         votes = np.zeros((len(self.classes_), len(positive)), dtype=np.int32)
         pairs = combinations(range(len(self.classes_)), 2)
         for (first, second), for_second in zip(pairs, positive.T, strict=True):
@@ -77,11 +80,12 @@ class SMOClassifier(ClassifierMixin, BaseEstimator):
     def _rounded(self, X: Any, reset: bool) -> sparse.csr_array:
         """Single precision hides the last bits of a logarithm, which differ between CPUs."""
         checked = validate_data(self, X, accept_sparse="csr", dtype=np.float32, reset=reset)
-        matrix = sparse.csr_array(checked, dtype=np.float64)
+        matrix = sparse.csr_array(checked, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
         return matrix
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.classifier_tags.multi_label = True
         return tags

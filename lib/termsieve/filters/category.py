@@ -30,8 +30,8 @@ class Category:
         self.n_c = float(statistics.sizes[row])
         self.n_terms = len(statistics.total_presence)
         self.n_categories = int(np.count_nonzero(statistics.sizes))
-        self.df = statistics.total_presence
-        self.tf = statistics.total_counts
+        self.df = _read_only(statistics.total_presence)
+        self.tf = _read_only(statistics.total_counts)
 
     @cached_property
     def A(self) -> np.ndarray:
@@ -77,3 +77,10 @@ def categories(statistics: CategoryStatistics) -> Iterator[tuple[int, Category]]
     """Each category that has a document, with its row. Only one is dense at a time."""
     for row in np.flatnonzero(statistics.sizes).tolist():
         yield row, Category(statistics, row)
+
+
+def _read_only(shared: np.ndarray) -> np.ndarray:
+    """All categories share the totals, so a user's score must not change them."""
+    view = shared.view()
+    view.flags.writeable = False
+    return view

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, check_non_negative
 
 def as_counts(counts: Any) -> sparse.csr_array:
     """Documents × terms as floats, with one stored entry for each term that is present."""
+    refuse_texts(counts)
     checked = check_array(
         counts, accept_sparse="csr", dtype="numeric", ensure_min_samples=0, input_name="counts"
     )
@@ -21,6 +22,13 @@ def as_counts(counts: Any) -> sparse.csr_array:
     if matrix.nnz:
         check_non_negative(matrix, "a term selector, which reads its input as counts")
     return with_values(matrix, matrix.data.astype(np.float64, copy=False))
+
+
+def refuse_texts(counts: Any) -> None:
+    """Name the missing step when raw texts stand where counts belong."""
+    is_column = isinstance(counts, list | tuple) or getattr(counts, "ndim", None) == 1
+    if is_column and isinstance(next(iter(counts), None), str):
+        raise ValueError("These are texts, not counts. Put them through TermCounter first.")
 
 
 def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
@@ -78,6 +86,8 @@ def _of_matrix(labels: Any) -> sparse.csr_array:
 def _of_vector(labels: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
     try:
         codes, classes = pd.factorize(labels, sort=True)
+        if any(isinstance(label, tuple | frozenset) for label in classes):
+            raise TypeError("some are collections")
     except TypeError as error:
         raise ValueError(
             f"Each label must be one name or number ({error}). Turn lists of labels into a 0/1 "
@@ -85,7 +95,7 @@ def _of_vector(labels: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         ) from error
     if (codes < 0).any():
         raise ValueError(f"Document {np.argmin(codes)} has no label: y holds NaN or None.")
-    classes = pd.Index(classes, tupleize_cols=False).infer_objects().to_numpy()
+    classes = pd.Index(classes).infer_objects().to_numpy()
     if classes.dtype.kind == "f" and not all(value.is_integer() for value in classes):
         raise ValueError("Unknown label type: y holds continuous values, not categories.")
     entries = (np.ones(len(codes)), codes.astype(np.int32), np.arange(len(codes) + 1, dtype="i4"))

@@ -10,6 +10,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from termsieve.filters.inputs import refuse_texts
+
 
 class TopTermsSelector(SelectorMixin, BaseEstimator):
     """Keeps the first `k` columns of `ranking_`."""
@@ -24,6 +26,7 @@ class TopTermsSelector(SelectorMixin, BaseEstimator):
 
     def _validated(self, X: Any) -> Any:
         self._check_k()
+        refuse_texts(X)
         return validate_data(self, X, accept_sparse="csr", dtype="numeric")
 
     def _warn_if_too_few_terms(self) -> None:

@@ -28,3 +28,11 @@ def by_share(holds: Iterable[bool]) -> str:
     if 10 * sum(cases) >= 9 * len(cases):
         return REPRODUCED
     return PARTLY if 2 * sum(cases) >= len(cases) else NOT_REPRODUCED
+
+
+def of_parts(holds: Iterable[bool]) -> str:
+    """Reproduced if every part of a claim holds; partly if some part does."""
+    parts = list(holds)
+    if all(parts):
+        return REPRODUCED
+    return PARTLY if any(parts) else NOT_REPRODUCED

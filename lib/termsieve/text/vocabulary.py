@@ -32,7 +32,8 @@ class Vocabulary:
         if not self.document_frequency:
             raise ValueError(
                 "The documents hold no terms: they are empty, too short for the n-grams, or made "
-                "of stop words, digits and single letters."
+                "of stop words, digits and single letters. A token_pattern of your own must match "
+                "lower-case text."
             )
         fewest = fewest_documents(min_df, self.n_documents)
         terms = sorted(term for term, held in self.document_frequency.items() if held >= fewest)

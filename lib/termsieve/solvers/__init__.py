@@ -1,0 +1,1 @@
+"""Compiled kernels that train linear models."""

@@ -1,0 +1,144 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import LinearSVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from termsieve import FilterSelector, GreedySelector, TermCounter, score_terms
+from termsieve.corpora.reuters import read_sample
+from termsieve.corpora.toy import toy_corpus
+from termsieve.filters.scores import SCORES
+from termsieve.filters.statistics import gather, survey
+
+SELECTORS = [FilterSelector, GreedySelector]
+
+
+@parametrize_with_checks([FilterSelector(k=1), FilterSelector("ig", 1), GreedySelector(k=1)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_keeps_the_best_terms_by_name():
+    toy = toy_corpus()
+    selector = FilterSelector("chi", k=3).fit(toy, toy.index)
+    assert selector.get_feature_names_out().tolist() == ["profit", "wheat", "tonne"]
+    assert selector.classes_.tolist() == ["earn", "grain", "ship"]
+    assert (selector.category_scores_ == score_terms(toy, toy.index, "chi", per_category=True)).all()
+
+
+def test_ties_go_to_the_lowest_columns():
+    counts = np.tile([[1], [1], [0], [0]], 500)
+    selector = FilterSelector("chi", k=3).fit(counts, [0, 0, 1, 1])
+    assert selector.get_support(indices=True).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_k_too_large_keeps_all_and_warns(selector):
+    with pytest.warns(UserWarning, match="k=9 is more than the 3 terms"):
+        fitted = selector(k=9).fit([[1, 0, 0], [0, 1, 0]], [0, 1])
+    assert fitted.get_support().all()
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+@pytest.mark.parametrize("k", [0, -1, 2.5, "3", None, True])
+def test_bad_k(selector, k):
+    with pytest.raises(ValueError, match="k must be"):
+        selector(k=k).fit([[1, 0], [0, 1]], [0, 1])
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_texts_in_place_of_counts(selector):
+    with pytest.raises(ValueError, match="TermCounter"):
+        selector(k=1).fit(pd.Series(["wheat up", "oil down"]), [0, 1])
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_a_wide_matrix_stays_sparse(selector):
+    rng = np.random.default_rng(0)
+    counts = sparse.random_array((2000, 1_355_191), density=1e-4, format="csr", rng=rng).ceil()
+    tracemalloc.start()
+    kept = selector(k=10).fit_transform(counts, rng.integers(20, size=2000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert sparse.issparse(kept)
+    assert peak < 300e6
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_no_leak_when_selection_is_inside_each_fold(selector):
+    counts, y = np.random.default_rng(0).poisson(0.3, (100, 5000)), np.repeat([0, 1], 50)
+    inside = cross_val_score(make_pipeline(selector(k=50), LinearSVC()), counts, y).mean()
+    outside = cross_val_score(LinearSVC(), selector(k=50).fit_transform(counts, y), y).mean()
+    assert 0.35 < inside < 0.65 < outside
+
+
+def test_grid_search_from_text():
+    sample = read_sample().query("categories in ['earn', 'acq', 'trade']")
+    steps = [TermCounter(), FilterSelector(), TfidfTransformer(), LinearSVC()]
+    pipeline = Pipeline(list(zip(["count", "select", "weigh", "svm"], steps, strict=True)))
+    grid = {"select__criterion": ["dia", "exfcfs"], "select__k": [1, 30]}
+    search = GridSearchCV(pipeline, grid, cv=3).fit(sample["text"], sample["categories"])
+    assert search.best_params_ == {"select__criterion": "exfcfs", "select__k": 30}
+    assert search.best_score_ > 0.85
+
+
+def cut(counts, y, edges):
+    return [(counts[start:end], y[start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+
+
+@pytest.mark.parametrize("name", SCORES)
+@pytest.mark.parametrize("kind", ["labels", "matrix", "one weighted row"])
+def test_chunks_give_the_result_of_the_whole(name, kind):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.6, (60, 30)).astype(float)
+    # Sorted, so that most chunks lack most categories.
+    y = np.sort(rng.choice(["c", "a", "b"], 60))[::-1]
+    if kind == "matrix":
+        y = rng.integers(2, size=(60, 3))
+    if kind == "one weighted row":
+        counts[-1] += 0.5
+    whole = FilterSelector(name, k=5).fit(counts, y)
+    chunks = cut(sparse.csr_array(counts), y, [0, 0, 1, 25, 59, 60])
+    for source in (chunks, lambda: iter(chunks)):
+        streamed = FilterSelector(name, k=5).fit_chunks(source)
+        np.testing.assert_allclose(streamed.scores_, whole.scores_, rtol=1e-10, atol=1e-15)
+        assert (streamed.get_support() == whole.get_support()).all()
+        assert streamed.classes_.tolist() == whole.classes_.tolist()
+
+
+def test_sums_of_chunks_add_up():
+    toy = toy_corpus()
+    counts, y = toy.to_numpy(), toy.index.to_numpy()
+    first, second = (gather(*chunk, survey(counts, y)) for chunk in cut(counts, y, [0, 7, 12]))
+    total = second + first
+    assert (total.counts.toarray() == toy.groupby("category").sum()).all(axis=None)
+    assert total.sizes.tolist() == [6, 4, 2]
+    assert total.squared_lengths == pytest.approx([6, 4, 2])
+
+
+def test_chunks_with_named_label_columns_in_any_order():
+    counts = np.random.default_rng(0).poisson(1, (8, 5))
+    labels = pd.DataFrame({"z": [1, 1, 0, 0, 1, 0, 0, 0], "a": [0, 1, 1, 1, 0, 1, 1, 0]})
+    chunks = [(counts[:4], labels[:4]), (counts[4:], labels[4:][["a", "z"]])]
+    streamed = FilterSelector("chi", k=2).fit_chunks(chunks)
+    assert streamed.scores_ == pytest.approx(score_terms(counts, labels, "chi"))
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ([], "no chunks"),
+        (iter([([[1], [0]], [0, 1])]), "read twice"),
+        ([([[1]], [0]), ([[1, 2]], [1])], "same terms"),
+        ([([[1]], [0]), ([[2]], [0])], "only one category"),
+    ],
+)
+def test_bad_sources(source, cause):
+    with pytest.raises(ValueError, match=cause):
+        FilterSelector(k=1).fit_chunks(source)
