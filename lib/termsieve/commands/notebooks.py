@@ -18,6 +18,9 @@ from termsieve._files import write_text
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # tqdm redraws its line after a carriage return, and moves up a line for a nested bar.
 _PROGRESS_BAR = re.compile(r"\r[^\r\n]*(?:\d+%\||it/s|s/it)[^\r\n]*|\r *(?=\r|$)|\x1b\[A")
+_NUMBER = re.compile(
+    r"-?(?:0|[1-9](?:_?\d)*|(?=\.\d))(?P<fraction>\.\d+)?(?P<exponent>[eE][-+]?\d+)?", re.ASCII
+)
 
 
 class NotebookError(RuntimeError):
@@ -34,7 +37,7 @@ def choose(folder: Path, numbers: list[str]) -> list[Path]:
 
 
 def parse_parameters(given: list[list[str]]) -> dict[str, Any]:
-    """Values as YAML, so that `[20, 60]` is a list and `false` is not a string."""
+    """The names and values of the -p options."""
     parameters = {}
     for words in given:
         pair = words[0].split("=", 1) if len(words) == 1 else words
@@ -44,11 +47,11 @@ def parse_parameters(given: list[list[str]]) -> dict[str, Any]:
                 "Notebook numbers go before it."
             )
         try:
-            parameters[pair[0]] = None if pair[1] == "None" else yaml.safe_load(pair[1])
+            parameters[pair[0]] = _value(pair[1])
         except yaml.YAMLError as error:
             raise ValueError(
-                f"The value of {pair[0]}, {pair[1]!r}, is not valid YAML. If it is text, put "
-                "it in a second pair of quotes."
+                f"The value of {pair[0]}, {pair[1]!r}, opens a list or a quotation but is not "
+                "one. If it is text, put it in a second pair of quotes."
             ) from error
     return parameters
 
@@ -97,6 +100,18 @@ class _Skips:
 
     def flush(self) -> None:
         sys.stdout.flush()
+
+
+def _value(text: str) -> Any:
+    """A number, a flag, None or a list, if it is written as one; else the text as typed.
+
+    YAML alone would read the separator | as "", the column `no` as False, and stop at a #.
+    """
+    if number := _NUMBER.fullmatch(text):
+        return float(text) if number["fraction"] or number["exponent"] else int(text)
+    if text.lower() in ("true", "false", "null") or text.startswith(("[", "{", "'", '"')):
+        return yaml.safe_load(text)
+    return None if text == "None" else text
 
 
 def _declared(path: Path) -> set[str]:

@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar=("NAME", "VALUE"),
-        help="set a notebook parameter, as NAME VALUE or NAME=VALUE; the value is read as YAML",
+        help="set a notebook parameter, as NAME VALUE or NAME=VALUE; the value is a number, true, "
+        "false, None, a list such as [20, 60], or else text",
     )
     parser.add_argument(
         "--in-place",
