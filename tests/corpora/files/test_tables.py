@@ -123,6 +123,29 @@ def test_rows_without_a_label_can_be_skipped(read):
     assert read(CSV + "4,more,\n", skip_unlabelled=True).X.tolist() == TEXTS
 
 
+def test_json_lines_may_open_with_rows_that_lack_the_label(read):
+    content = '{"text": "unread"}\n' + JSONL
+    assert read(content, "a.jsonl", skip_unlabelled=True).X.tolist() == TEXTS
+    with pytest.raises(ValueError, match="no column 'tag'. It names: 'text'"):
+        read(content, "a.jsonl", skip_unlabelled=True, label="tag")
+
+
+def test_a_folder_of_parquet_files_is_one_table_unless_it_holds_categories(tmp_path):
+    FRAME[:3].to_parquet(tmp_path / "part.0.parquet")
+    FRAME[3:].to_parquet(tmp_path / "part.1.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    assert read_documents(CorpusFile(tmp_path)).X.tolist() == TEXTS
+    (tmp_path / "crude").mkdir()
+    assert CorpusFile(tmp_path).kind == "folders"
+
+
+def test_a_format_that_cannot_fit_the_path_is_refused(read, tmp_path):
+    with pytest.raises(ValueError, match="is a file, so its format cannot be folders"):
+        read(CSV, format="folders")
+    with pytest.raises(ValueError, match="is a folder, so its format cannot be csv"):
+        read_documents(CorpusFile(tmp_path, format="csv"))
+
+
 def test_quotation_marks_in_a_tsv_that_never_quotes(read):
     content = 'text\tlabel\n"One.\ta\nTwo."\tb\nThree\ta\nFour\tb\n'
     with pytest.raises(ValueError, match=r"line 2.*--no-quotes"):
@@ -147,6 +170,7 @@ REFUSED = {
     "no-label.parquet": (FRAME.assign(label=[1, 2, None, 1]).to_parquet(), "row 3 has no label"),
     "one-category.csv": ("text,label\nx,a\ny,a\n", "at least two categories"),
     "no-texts.csv": ("text,label\n,a\n ,b\n", "Every text .* is empty"),
+    "short-row.csv": (CSV + "4,oil\n", "line 7 has 2 fields.*so it has no 'label'"),
     "bare-comma.csv": (CSV + "4,oil, gas,NA\n", "line 7 has 4 fields"),
     "open-quote.csv": (CSV + '4,"oil,NA\n5,gas,NA\n', "line 7: a quoted field does not close"),
     "no-bom.csv": ("text,label\n".encode("utf-16-le"), "utf-16"),

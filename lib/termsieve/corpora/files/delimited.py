@@ -37,9 +37,11 @@ def read_delimited(
             if row == header or not any(map(str.strip, row)) or row[0].strip() == "```":
                 continue
             if not max(text_place, label_place) < len(row) <= len(header):
+                lacking = f", so it has no {label!r}" if len(row) <= label_place else ""
                 raise ValueError(
-                    f"{place} has {len(row)} fields, but the header has {len(header)}. A text that "
-                    f"holds {separator!r} or a line break must be in double quotes."
+                    f"{place} has {len(row)} field{'s' * (len(row) > 1)}, but the header has "
+                    f"{len(header)}{lacking}. A text that holds {separator!r} or a line break must "
+                    "be in double quotes."
                 )
             if separator == "\t" and quotes is None and _swallowed_rows(row, len(header)):
                 raise ValueError(

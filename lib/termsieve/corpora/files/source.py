@@ -15,7 +15,7 @@ from termsieve.corpora.files.delimited import read_delimited
 from termsieve.corpora.files.folders import read_folders
 from termsieve.corpora.files.labels import labels_of, warn_of_slips
 from termsieve.corpora.files.lines import COMPRESSIONS, Record, too_long
-from termsieve.corpora.files.structured import read_json_lines, read_parquet
+from termsieve.corpora.files.structured import parquet_parts, read_json_lines, read_parquet
 from termsieve.corpora.files.svmlight import parse_features, read_svmlight
 from termsieve.text import words
 
@@ -42,7 +42,8 @@ class CorpusFile:
 
     Parameters
     ----------
-    path : a file, which may end in .gz, .bz2 or .zst, or a folder of category folders.
+    path : a file, which may end in .gz, .bz2 or .zst; a folder of category folders; or a folder
+        of Parquet files.
     text, label : the names of the two columns, in the formats that have columns.
     format : "csv", "tsv", "jsonl", "parquet", "svmlight" or "folders"; by default, as `path` ends.
     encoding : of the file's text.
@@ -70,9 +71,14 @@ class CorpusFile:
         if self.format is not None:
             if self.format not in SUFFIXES:
                 raise ValueError(f"Unknown format {self.format!r}. Choose: {', '.join(SUFFIXES)}.")
+            if self.format != "parquet" and path.is_dir() != (self.format == "folders"):
+                what = "a folder" if path.is_dir() else "a file"
+                raise ValueError(f"{path} is {what}, so its format cannot be {self.format}.")
             return self.format
         if path.is_dir():
-            return "folders"
+            # Beside category folders, a Parquet file is clutter, as a README is.
+            only_parts = parquet_parts(path) and not any(path.glob("[!._]*/"))
+            return "parquet" if only_parts else "folders"
         plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
         for kind, suffixes in SUFFIXES.items():
             if plain.suffix.lower() in suffixes:
@@ -111,7 +117,7 @@ class CorpusFile:
         if self.text == self.label:
             raise ValueError(f"The text and the label are both the column {self.text!r}.")
         if kind == "jsonl":
-            return read_json_lines(path, self.text, self.label, self.encoding)
+            return read_json_lines(path, self.text, self.label, self.encoding, self.skip_unlabelled)
         if kind == "parquet":
             return read_parquet(path, self.text, self.label)
         return read_delimited(path, self.text, self.label, self.encoding, self.quotes)
