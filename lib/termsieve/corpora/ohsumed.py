@@ -1,6 +1,9 @@
 """Ohsumed: medical abstracts of 1991, in Joachims' split."""
 
+import gzip
+import io
 import tarfile
+import zlib
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -33,7 +36,9 @@ def read_texts() -> pd.DataFrame:
     texts: dict[tuple[str, str], str] = {}
     categories: dict[tuple[str, str], list[str]] = {}
     try:
-        with tarfile.open(path, "r:gz") as archive:
+        # Unpacked whole, because tarfile stops reading before gzip's checksum.
+        unpacked = io.BytesIO(gzip.decompress(path.read_bytes()))
+        with tarfile.open(fileobj=unpacked, mode="r:") as archive:
             for member in archive:
                 match PurePosixPath(member.name).parts, archive.extractfile(member):
                     case (*_, part, category, name), file if (
@@ -43,7 +48,7 @@ def read_texts() -> pd.DataFrame:
                         key = (_SPLITS[part], name)
                         texts[key] = file.read().decode("latin-1")
                         categories.setdefault(key, []).append(category)
-    except (tarfile.TarError, EOFError) as error:
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(f"{path} is damaged ({error}). Replace it from {URL}.") from error
     if not texts:
         raise ValueError(f"{path} holds no training/ or test/ folders. Replace it from {URL}.")

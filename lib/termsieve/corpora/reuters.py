@@ -59,7 +59,15 @@ def read_texts(folder: Path) -> pd.DataFrame:
 
 def rebuild(nltk_folder: Path, output: Path) -> None:
     """Write the counts, the text sample and the stop list into `output`."""
+    # Everything is read and checked first, so that a bad folder replaces none of the three.
     articles = read_texts(nltk_folder)
+    stop_list = (nltk_folder / "stopwords").read_text(encoding="ascii")
+    drawn = articles.explode("categories").groupby("categories")
+    if (sizes := drawn.size()).min() < SAMPLE_PER_CATEGORY:
+        raise ValueError(
+            f"{nltk_folder} is not the whole corpus: {sizes.idxmin()} has {sizes.min()} articles, "
+            f"and the sample takes {SAMPLE_PER_CATEGORY} of each category."
+        )
     words = WordCounts.of(articles)
     with atomic_path(output / COUNTS_FILE) as scratch:
         np.savez_compressed(
@@ -73,8 +81,7 @@ def rebuild(nltk_folder: Path, output: Path) -> None:
             split=words.split,
             ids=articles["id"].to_numpy(),
         )
-    drawn = articles.explode("categories").groupby("categories")
     sample = articles.loc[np.unique(drawn.sample(SAMPLE_PER_CATEGORY, random_state=0).index)]
     sample = sample.assign(categories=sample["categories"].str.join("|"))
     write_text(output / SAMPLE_FILE, sample.to_csv(index=False, lineterminator="\n"))
-    write_text(output / STOP_LIST_FILE, (nltk_folder / "stopwords").read_text(encoding="ascii"))
+    write_text(output / STOP_LIST_FILE, stop_list)

@@ -1,0 +1,124 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from termsieve import TermCounter, load_corpus
+from termsieve._places import BUNDLE
+from termsieve.cli import main
+from termsieve.corpora import reuters
+from termsieve.published import published
+
+PAPER = published("nam2015_corpora").query("corpus == 'reuters'").set_index("category")
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus("reuters")
+
+
+def test_category_sizes_are_those_of_table_4_but_for_one_article_of_trade(corpus):
+    train, test = (
+        dict(zip(corpus.categories, part.membership.sum(axis=0), strict=True))
+        for part in (corpus.train, corpus.test)
+    )
+    assert train == PAPER["train_docs"].to_dict() | {"trade": 368}
+    assert test == PAPER["test_docs"].to_dict()
+    assert Counter(corpus.split) == {"train": 6489, "test": 2545}
+
+
+def test_every_term_occurs_in_a_training_document(corpus):
+    assert corpus.train.counts.sum(axis=0).min() >= 1
+
+
+def test_copies_give_one_row_for_each_label(corpus):
+    copies = corpus.train.with_copies()
+    assert Counter(copies.labels) == PAPER["train_docs"].to_dict() | {"trade": 368}
+    wheat = corpus.train.membership[:, corpus.categories.tolist().index("wheat")]
+    assert (copies.counts[copies.labels == "wheat"] != corpus.train.counts[wheat]).nnz == 0
+
+
+def rows_as_words(counts, terms):
+    return [
+        dict(zip(terms[counts.indices[start:end]], counts.data[start:end], strict=True))
+        for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"stop_words": None, "stemmer": None}], ids=["stems", "words"]
+)
+def test_the_bundled_counts_are_those_of_the_bundled_texts(options):
+    # A test article also holds words that no training article has, which the corpus leaves out.
+    sample = reuters.read_sample().query("split == 'train'")
+    with np.load(BUNDLE / "data" / reuters.COUNTS_FILE) as stored:
+        rows = np.searchsorted(stored["ids"], sample["id"])
+    bundled, counter = load_corpus("reuters", **options).rows(rows), TermCounter(**options)
+    expected = rows_as_words(counter.fit_transform(sample["text"]), counter.get_feature_names_out())
+    assert rows_as_words(bundled.counts, bundled.terms) == expected
+    labels = ["|".join(bundled.categories[held]) for held in bundled.membership]
+    assert labels == sample["categories"].tolist()
+
+
+def test_the_fingerprint_follows_counts_labels_and_split(corpus):
+    few = corpus.rows(np.arange(50))
+    changed = [
+        replace(few, counts=few.counts * 2),
+        replace(few, labels=few.labels[::-1]),
+        replace(few, split=np.full(50, "test")),
+    ]
+    assert len({few.fingerprint, *(other.fingerprint for other in changed)}) == 4
+    assert replace(few, counts=few.counts.astype(float)).fingerprint == few.fingerprint
+
+
+def test_an_unknown_corpus_is_named():
+    with pytest.raises(ValueError, match=r"'routers'.*reuters, "):
+        load_corpus("routers")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Made-up articles in NLTK's layout: ten categories of two or more, and an eleventh of one."""
+    monkeypatch.setattr(reuters, "SAMPLE_PER_CATEGORY", 2)
+    articles = {f"training/{100 + n}": (f"c{n // 2}", "Prices") for n in range(20)}
+    articles |= {
+        "training/9": ("c1 rare c0", "Oil &lt;OIL> prices, price 1987"),
+        "test/10": ("c3", "Unseen oil \xfc"),
+        "test/11": ("rare", "Dropped"),
+    }
+    source = tmp_path / "nltk"
+    for name, (_, text) in articles.items():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_text(text, encoding="latin-1")
+    (source / "cats.txt").write_text("".join(f"{k} {v[0]}\n" for k, v in articles.items()))
+    (source / "stopwords").write_text("a\nthe\n")
+    return source
+
+
+def test_a_rebuilt_corpus_loads_with_the_words_of_its_training_articles(folder, monkeypatch):
+    assert main(["rebuild-reuters", str(folder), "--output-dir", str(folder.parent / "data")]) == 0
+    monkeypatch.setattr(reuters, "BUNDLE", folder.parent)
+    rebuilt = load_corpus("reuters")
+    assert rebuilt.terms.tolist() == ["oil", "price"]
+    assert rebuilt.categories.tolist() == [f"c{n}" for n in range(10)]
+    assert rebuilt.counts.toarray().tolist() == [[2, 2], [1, 0]] + [[0, 1]] * 20
+    assert rebuilt.split[:3].tolist() == ["train", "test", "train"]
+    assert np.argwhere(rebuilt.labels[:2]).tolist() == [[0, 0], [0, 1], [1, 3]]
+    assert reuters.read_sample()["categories"].str.get_dummies("|").sum().min() == 2
+    assert reuters.smart_stop_words() == ["a", "the"]
+
+
+@pytest.mark.parametrize("missing", ["cats.txt", "stopwords", "training/100"])
+def test_a_folder_that_lacks_a_file_writes_nothing(folder, missing, capsys):
+    (folder / missing).unlink()
+    assert main(["rebuild-reuters", str(folder), "--output-dir", str(folder.parent / "data")]) == 2
+    assert str(folder / missing) in capsys.readouterr().err
+    assert not (folder.parent / "data").exists()
+
+
+def test_a_folder_too_small_for_the_sample_writes_nothing(folder, monkeypatch):
+    monkeypatch.setattr(reuters, "SAMPLE_PER_CATEGORY", 3)
+    with pytest.raises(ValueError, match="c2 has 2 articles"):
+        reuters.rebuild(folder, folder.parent / "data")
+    assert not (folder.parent / "data").exists()
