@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 def save_table(folder: Path, name: str, table: pd.DataFrame, record: dict[str, Any]) -> None:
     """Write `name.csv` and `records/name.json`."""
-    text = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
+    text = [str(column) for column in table if not pd.api.types.is_numeric_dtype(table[column])]
     full_record = {"format": FORMAT_VERSION, **record, "text_columns": text}
     record_text = json.dumps(full_record, indent=1, ensure_ascii=False, default=plain) + "\n"
     rows = table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
