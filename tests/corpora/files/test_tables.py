@@ -126,7 +126,7 @@ def test_rows_without_a_label_can_be_skipped(read):
 def test_json_lines_may_open_with_rows_that_lack_the_label(read):
     content = '{"text": "unread"}\n' + JSONL
     assert read(content, "a.jsonl", skip_unlabelled=True).X.tolist() == TEXTS
-    with pytest.raises(ValueError, match="no column 'tag'. It names: 'text'"):
+    with pytest.raises(ValueError, match=r"no column 'tag'\. It names: 'text'"):
         read(content, "a.jsonl", skip_unlabelled=True, label="tag")
 
 
