@@ -1,4 +1,4 @@
-"""The plots of the filter notebooks. Each returns its figure."""
+"""Plots of tidy result tables. Each returns its figure."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,6 +17,10 @@ NAMES = {
     "micro_f1": "Micro-F1",
     "reuters": "Reuters",
     "ohsumed": "Ohsumed",
+    "reuters-binary": "reuters-binary (bundled)",
+    "svm": "SVM",
+    "maxent": "MaxEnt",
+    "sgd": "SGD",
     "farm-ads": "Farm-Ads",
     "news20-rebuilt": "news20-rebuilt (stand-in)",
     "rcv1-sample": "rcv1-sample (stand-in)",
@@ -36,7 +40,7 @@ def curves(
     share: bool | str = False,
 ) -> Figure:
     """`y` against `n_terms`, a line for each `method` and a panel for each group of `by`."""
-    figure, panels = _panels(table, by, columns, share)
+    figure, panels = panels_of(table, by, columns, share)
     for axes, rows in panels:
         for method, line in rows.groupby("method", sort=False):
             look = {"color": COLOURS[method], "marker": MARKERS[method]}
@@ -48,14 +52,21 @@ def curves(
         ticks = _spaced(rows["n_terms"])
         axes.set_xticks(ticks, [str(tick) for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
-    return _with_legend(figure)
+    return with_legend(figure)
+
+
+def beside_paper(cells: pd.DataFrame) -> Figure:
+    """Our curves on the left and the paper's on the right, a row for each measure."""
+    long = cells.melt(["measure", "method", "n_terms"], ["ours", "paper"], "source", "percent")
+    long = long.sort_values("measure", kind="stable")
+    return curves(long, "percent", ["measure", "source"], share="row")
 
 
 def leads(
     table: pd.DataFrame, y: str, by: Sequence[str], xlabel: str, *, columns: int = 2
 ) -> Figure:
     """Each row's `lead` with its interval, against a line at zero. Filled: it excludes zero."""
-    figure, panels = _panels(table, by, columns, "row", height=0.9 + 0.22 * table[y].nunique())
+    figure, panels = panels_of(table, by, columns, "row", height=0.9 + 0.22 * table[y].nunique())
     for axes, rows in panels:
         for place, (_, row) in enumerate(rows.iterrows()):
             colour = COLOURS.get(row["method"], "0.2")
@@ -65,7 +76,7 @@ def leads(
             axes.plot(row["lead"], place, marker, color=colour, mfc=colour if clear else "white")
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(yticks=range(len(rows)), yticklabels=rows[y], ylim=(len(rows) - 0.5, -0.5))
-        axes.set(xlabel=xlabel, ylabel=y)
+        axes.set(xlabel=xlabel, ylabel=y if axes in figure.axes[::columns] else "")
     return figure
 
 
@@ -97,9 +108,10 @@ def heatmap(table: pd.DataFrame, label: str, decimals: int = 2, signed: bool = F
     return figure
 
 
-def _panels(
+def panels_of(
     table: pd.DataFrame, by: Sequence[str], columns: int, share: bool | str, height: float = 3.0
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
+    """A figure with a titled panel for each group of `by`, and each panel with its rows."""
     groups = list(table.groupby(list(by), sort=False))
     columns = min(columns, len(groups))
     rows = -(-len(groups) // columns)
@@ -126,7 +138,9 @@ def _spaced(sizes: pd.Series) -> list[int]:
     return ticks
 
 
-def _with_legend(figure: Figure) -> Figure:
+def with_legend(figure: Figure) -> Figure:
+    """One legend under all panels."""
     lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
+    lines = {label: line for label, line in lines.items() if not str(label).startswith("_")}
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=6, frameon=False)
     return figure

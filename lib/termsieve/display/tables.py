@@ -1,9 +1,11 @@
 """Tables for a page, a spreadsheet and print."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
+
+from termsieve.studies.verdicts import Verdict
 
 
 def flat(frame: pd.DataFrame) -> pd.DataFrame:
@@ -44,6 +46,12 @@ def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "Markdown
     table = flat(cells).astype(str).replace(r"\|", r"\\|", regex=True)
     rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
     return MarkdownTable("\n".join(f"| {' | '.join(row)} |" for row in rows))
+
+
+def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
+    """Claims with their rule, their verdict in bold, and the number behind it."""
+    table = pd.DataFrame(verdicts).set_index("claim")[["statement", "rule", "verdict", "number"]]
+    return markdown(table.assign(verdict="**" + table["verdict"] + "**"))
 
 
 class MarkdownTable:

@@ -11,7 +11,12 @@ import numpy as np
 import pandas as pd
 
 from termsieve.corpora.corpus import Corpus
-from termsieve.evaluation.measures import MEASURES, category_f1_of, dimension_reduction_rate, outcomes
+from termsieve.evaluation.measures import (
+    MEASURES,
+    category_f1_of,
+    dimension_reduction_rate,
+    outcomes,
+)
 from termsieve.studies.comparisons import against, compared, measured
 from termsieve.studies.protocol import METHODS, SIZES, Experiment
 
@@ -68,7 +73,9 @@ def reduction_rates(
     rates = {}
     for method, measure in product(METHODS, MEASURES):
         by_resample = np.column_stack([f1[method, size][measure] for size in sizes])
-        rates[method, measure] = np.array([dimension_reduction_rate(sizes, row) for row in by_resample])
+        rates[method, measure] = np.array(
+            [dimension_reduction_rate(sizes, row) for row in by_resample]
+        )
     return pd.DataFrame(
         {"method": method, "measure": measure, "other": other}
         | compared(rates[method, measure], rates[other, measure])
@@ -130,7 +137,7 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
     """The sizes in order, each once."""
     if not (isinstance(sizes, Sequence) and sizes and all(type(n) is int and n > 0 for n in sizes)):
         raise ValueError(
-            f"The sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
+            f"sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
         )
     return sorted(set(sizes))
 

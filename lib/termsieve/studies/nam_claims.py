@@ -7,7 +7,7 @@ import pandas as pd
 from termsieve.evaluation.measures import dimension_reduction_rate
 from termsieve.published import published
 from termsieve.studies.nam_tables import results
-from termsieve.studies.verdicts import NOT_TESTABLE, Verdict, by_share, of_parts
+from termsieve.studies.verdicts import NOT_TESTABLE, Verdict, by_share, count, of_parts
 
 if TYPE_CHECKING:
     from termsieve.book import Book
@@ -56,7 +56,7 @@ def exfcfs_is_best(f1: pd.DataFrame) -> Verdict:
     """N1."""
     columns = _by_method(f1, "n_terms")
     holds = columns["ExFCFS"] >= columns.max(axis=1)
-    number = f"ExFCFS is highest in {_count(holds)} columns."
+    number = f"ExFCFS is highest in {count(holds)} columns."
     if "high" in f1:
         rivals = f1[(f1["other"] == "ExFCFS") & (f1["method"] != "ExFCFS")]
         bounds = rivals.groupby(["corpus", "measure", "n_terms"])[["low", "high"]].max()
@@ -89,8 +89,8 @@ def fcfs_is_second(f1: pd.DataFrame) -> Verdict:
         "Micro-F1 columns; in every table the mean range of a column is smaller above L = 200 "
         "than up to it. Reproduced if all hold, partly if some do.",
         of_parts([macro.mean() >= 0.9, micro.mean() >= 0.5, narrows.all()]),
-        f"No baseline is above FCFS in {_count(macro)} Macro-F1 and {_count(micro)} Micro-F1 "
-        f"columns. The gaps narrow in {_count(narrows)} tables.",
+        f"No baseline is above FCFS in {count(macro)} Macro-F1 and {count(micro)} Micro-F1 "
+        f"columns. The gaps narrow in {count(narrows)} tables.",
         "08_ohsumed.ipynb",
     )
 
@@ -110,8 +110,8 @@ def rare_categories_gain(f1: pd.DataFrame, separations: pd.DataFrame) -> Verdict
         "A case is one such comparison on one category that the paper calls rare; poorly "
         f"separated means below the corpus's median. {_SHARE}",
         by_share([*beaten, *extended]),
-        f"They beat IG and CMFS in {_count(beaten)} comparisons; ExFCFS beats FCFS in "
-        f"{_count(extended)}.",
+        f"They beat IG and CMFS in {count(beaten)} comparisons; ExFCFS beats FCFS in "
+        f"{count(extended)}.",
         "09_categories_and_overlap.ipynb",
     )
 
@@ -130,8 +130,8 @@ def own_terms_are_better(overlap: pd.DataFrame) -> Verdict:
         "that only ExFCFS picks.",
         f"A case is a pair of cells of Table 9, in the claimed order. {_SHARE}",
         by_share([*wins, *losses]),
-        f"FCFS's own terms beat a baseline's in {_count(wins)} pairs, and lose to ExFCFS's in "
-        f"{_count(losses)}.",
+        f"FCFS's own terms beat a baseline's in {count(wins)} pairs, and lose to ExFCFS's in "
+        f"{count(losses)}.",
         "09_categories_and_overlap.ipynb",
     )
 
@@ -145,7 +145,7 @@ def best_reduction_rate(rates: pd.DataFrame) -> Verdict:
         "ExFCFS has the best dimension reduction rate, and FCFS the second best.",
         f"A case is one of the two places, for one corpus and measure. {_SHARE}",
         by_share([*first, *second]),
-        f"ExFCFS is first in {_count(first)} rankings, and FCFS second in {_count(second)}.",
+        f"ExFCFS is first in {count(first)} rankings, and FCFS second in {count(second)}.",
         "09_categories_and_overlap.ipynb",
     )
 
@@ -153,7 +153,3 @@ def best_reduction_rate(rates: pd.DataFrame) -> Verdict:
 def _by_method(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
     index = ["corpus", "measure", *keys]
     return table.pivot_table("percent", index=index, columns="method", aggfunc="first")
-
-
-def _count(holds: pd.Series) -> str:
-    return f"{holds.sum()} of {len(holds)}"

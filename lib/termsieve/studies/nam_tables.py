@@ -67,11 +67,42 @@ def grid(cells: pd.DataFrame, measure: str, values: str = "ours") -> pd.DataFram
 def beside(cells: pd.DataFrame, measure: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One of Tables 5 to 8 with our row above the paper's, and the two best of each column."""
     parts = {source: grid(cells, measure, source) for source in ("ours", "paper")}
-    marks = {source: part.rank(ascending=False, method="min") <= 2 for source, part in parts.items()}
+    marks = {
+        source: part.rank(ascending=False, method="min") <= 2 for source, part in parts.items()
+    }
     table, bold = (
-        pd.concat(frames, names=["source"]).swaplevel().loc[list(METHODS)] for frames in (parts, marks)
+        pd.concat(frames, names=["source"]).swaplevel().loc[list(METHODS)]
+        for frames in (parts, marks)
     )
     return table, bold
+
+
+def distance(cells: pd.DataFrame) -> pd.DataFrame:
+    """How far our cells are from the paper's, in points, for each corpus and measure."""
+    gaps = cells.assign(absolute=cells["difference"].abs()).groupby(
+        ["corpus", "measure"], sort=False
+    )
+    summary = {
+        "cells": gaps["difference"].count(),
+        "mean difference": gaps["difference"].mean(),
+        "mean absolute difference": gaps["absolute"].mean(),
+        "largest": gaps["absolute"].max(),
+    }
+    return pd.DataFrame(summary).round(2)
+
+
+def standing(table: pd.DataFrame) -> pd.DataFrame:
+    """For each rival, how often ExFCFS is clearly ahead, clearly behind, or too close to call."""
+    rivals = table[(table["other"] == "ExFCFS") & (table["method"] != "ExFCFS")]
+    ahead, behind = rivals["high"] < 0, rivals["low"] > 0
+    counts = pd.DataFrame({"ahead": ahead, "level": ~ahead & ~behind, "behind": behind})
+    by_rival = counts.groupby([rivals["measure"], rivals["method"].rename("rival")], sort=False)
+    return (
+        by_rival.sum()
+        .unstack("measure", sort=False)
+        .swaplevel(axis=1)
+        .sort_index(axis=1, level=0, sort_remaining=False)
+    )
 
 
 def _beside(ours: pd.DataFrame, paper: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

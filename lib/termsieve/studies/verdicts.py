@@ -36,3 +36,9 @@ def of_parts(holds: Iterable[bool]) -> str:
     if all(parts):
         return REPRODUCED
     return PARTLY if any(parts) else NOT_REPRODUCED
+
+
+def count(holds: Iterable[bool]) -> str:
+    """How many cases hold, as "7 of 9"."""
+    cases = list(holds)
+    return f"{sum(cases)} of {len(cases)}"
