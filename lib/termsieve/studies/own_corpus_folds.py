@@ -34,9 +34,9 @@ def assign_folds(documents: Documents, folds: int, seed: int = 0) -> np.ndarray:
     if (small := np.flatnonzero(sizes < folds)).size:
         listed = ", ".join(f"{documents.categories[c]!r} ({sizes[c]})" for c in small[:10])
         raise ValueError(
-            f"{folds} folds need {folds} distinct documents in each category, but {len(small)} "
-            f"of them are too small: {listed}. Lower `folds`, merge these categories, or leave "
-            "them out with `min_category_size`."
+            f"{folds} folds need {folds} distinct documents in each category. Too small: {listed}"
+            f"{', …' * (len(small) > 10)}. Lower `folds`, merge these categories, or leave them "
+            "out with `min_category_size`."
         )
 
     # Rare categories go first, each document to the fold that has the fewest of that category.
