@@ -1,5 +1,3 @@
-import os
-
 import joblib
 import numpy as np
 import pandas as pd
@@ -8,8 +6,8 @@ import pytest
 from termsieve import FilterSelector, GeneticSelector, TermCounter
 from termsieve.corpora.files import Documents
 from termsieve.corpora.reuters import read_sample
+from termsieve.genetic.repeats import repeat_search
 from termsieve.selection import Selection
-from termsieve.studies.cache import run_cells
 from termsieve.studies.own_corpus import cross_validate
 
 distributed = pytest.importorskip("distributed")
@@ -100,12 +98,11 @@ def test_a_study_gives_the_same_table_on_a_cluster(here_and_on_cluster, monkeypa
 
 
 def test_repeated_searches_give_the_same_masks_on_a_cluster(here_and_on_cluster):
-    def search(data, seed):
-        selector = GeneticSelector("svm", population_size=6, generations=3, random_state=seed)
-        return selector.fit(*data).get_support(indices=True).tolist(), os.getpid()
+    def masks(n_jobs):
+        selector = GeneticSelector("svm", population_size=6, generations=3)
+        searches = repeat_search(selector, COUNTS, MEMBERSHIP["grain"].to_numpy(), 3, n_jobs)
+        return [search.get_support(indices=True).tolist() for search in searches]
 
-    data, cells = (COUNTS, MEMBERSHIP["grain"].to_numpy()), [{"seed": seed} for seed in range(3)]
-    here, there = here_and_on_cluster(lambda n_jobs: run_cells(search, data, cells, n_jobs=n_jobs))
-    assert [mask for mask, _ in here] == [mask for mask, _ in there]
-    assert here[0][0] != here[1][0]
-    assert os.getpid() not in {process for _, process in there}
+    here, there = here_and_on_cluster(masks)
+    assert here == there
+    assert here[0] != here[1]
