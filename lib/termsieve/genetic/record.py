@@ -48,14 +48,17 @@ class Record:
         scored = np.flatnonzero(results[:, SIZE])
         means = results[scored].mean(axis=0) if len(scored) else results[top]
         self.history.append([generation, threshold, *self.best.results, *results[top], *means])
-        self._extend_front([Found(masks[at], results[at], generation) for at in scored])
+        self._extend_front(masks[scored], results[scored], generation)
 
-    def _extend_front(self, new: list[Found]) -> None:
+    def _extend_front(self, masks: np.ndarray, results: np.ndarray, generation: int) -> None:
         """Keep each mask that scores higher than every mask of its size or less."""
-        candidates = sorted(self.front + new, key=lambda f: (f.results[SIZE], -f.results[SCORE]))
-        self.front, highest = [], -np.inf
-        for found in candidates:
-            if found.results[SCORE] > highest:
-                highest = found.results[SCORE]
-                # A copy, or this one mask would keep its whole generation in memory.
-                self.front.append(found._replace(mask=np.require(found.mask, requirements="O")))
+        old = len(self.front)
+        table = np.concatenate([np.reshape([f.results for f in self.front], (old, 4)), results])
+        order = np.lexsort((-table[:, SCORE], table[:, SIZE]))
+        scores = table[order, SCORE]
+        to_beat = np.maximum.accumulate(np.append(-np.inf, scores))[:-1]
+        # A copy, or one mask would keep its whole generation in memory.
+        self.front = [
+            self.front[at] if at < old else Found(masks[at - old].copy(), table[at], generation)
+            for at in order[scores > to_beat].tolist()
+        ]

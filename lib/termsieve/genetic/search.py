@@ -63,7 +63,7 @@ class Search:
         settings, rng = self.settings, self._generator(0)
         rows = np.arange(settings.population_size)
         if self.rankings is None:
-            for row in rows:
+            for row in range(len(rows)):
                 self.pool.put(row, first_genes(rng, settings.n_features))
         else:
             budget = settings.max_features or settings.n_features

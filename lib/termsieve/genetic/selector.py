@@ -69,7 +69,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
     verbose : whether to show a progress bar; None shows one on a terminal.
     random_state : the seed. Global generators are never used.
     n_jobs : workers for the masks of one generation; it never changes the result. The compiled
-        classifiers take 32 masks to a worker. For independent runs, see `repeat_search`.
+        classifiers take 16 masks to a worker. For independent runs, see `repeat_search`.
 
     Attributes
     ----------

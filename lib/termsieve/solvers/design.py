@@ -6,11 +6,6 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from termsieve.solvers.lanes import GROUPS
-
-# An entry names its slot in 24 bits, and each group may need a slot for every shared column.
-MAX_SHARED_COLUMNS = 2**24 // GROUPS - 64
-
 
 @dataclass(frozen=True)
 class Design:
@@ -52,11 +47,6 @@ class Design:
         anywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
 
         columns = np.flatnonzero((in_training > 0) & (anywhere > 1))
-        if len(columns) > MAX_SHARED_COLUMNS:
-            raise ValueError(
-                f"{len(columns):,} features occur in two rows or more; the compiled classifiers "
-                f"take at most {MAX_SHARED_COLUMNS:,}. Filter the features first."
-            )
         columns = columns[np.argsort(-in_training[columns], kind="stable")]
         shared = matrix[:, columns].sorted_indices()
 

@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-GROUP = 8  # lanes that share one list of columns: the bits of a byte, and one AVX register
-GROUPS = 4
-LANES = GROUP * GROUPS
+LANES = 16  # one cache line. With fewer a row's fixed costs rule; with more, too many lanes idle.
 
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 VECTOR, INTEGERS = ir.VectorType(FLOAT, LANES), ir.VectorType(INT, LANES)
 
+# Untyped, because numba passes the first argument of an intrinsic and its callers do not.
+intrinsic: Any = extending.intrinsic
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+inlined = njit(forceinline=True, error_model="numpy")
 
 
 class Lanes(types.Type):
@@ -46,7 +47,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return spare[offset : offset + size].reshape(shape)
 
 
-def repeat(builder: Any, number: Any, count: int) -> Any:
+def _repeat(builder: Any, number: Any, count: int) -> Any:
     """IR for `count` copies of a number."""
     single = builder.insert_element(ir.VectorType(number.type, 1)(None), number, INT(0))
     return builder.shuffle_vector(single, single, ir.VectorType(INT, count)(None))
@@ -57,7 +58,7 @@ def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
     return [
         value
         if kind == lanes
-        else repeat(builder, context.cast(builder, value, kind, types.float32), LANES)
+        else _repeat(builder, context.cast(builder, value, kind, types.float32), LANES)
         for value, kind in zip(arguments, signature.args, strict=True)
     ]
 
@@ -74,13 +75,23 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return cgutils.get_item_pointer(context, builder, kind, array, index)
 
 
+def _vector_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The same for an array of vectors. In a plain list of them, the stride is a constant."""
+    kind, index_kind = signature.args[:2]
+    if kind.ndim > 2 or kind.layout != "C":
+        address = _address(context, builder, signature, arguments)
+        return builder.bitcast(address, VECTOR.as_pointer())
+    data = context.make_array(kind)(context, builder, arguments[0]).data
+    index = context.cast(builder, arguments[1], index_kind, types.intp)
+    return builder.gep(builder.bitcast(data, VECTOR.as_pointer()), [index])
+
+
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """`array[index]` as a vector."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        return builder.load(builder.bitcast(address, VECTOR.as_pointer()), align=4)
+        return builder.load(_vector_address(context, builder, signature, arguments), align=4)
 
     return lanes(array, index), generate
 
@@ -90,8 +101,8 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """`array[index] = vector`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments)
-        builder.store(arguments[2], builder.bitcast(address, VECTOR.as_pointer()), align=4)
+        address = _vector_address(context, builder, signature, arguments)
+        builder.store(arguments[2], address, align=4)
 
     return types.void(array, index, lanes), generate
 
@@ -132,16 +143,16 @@ def if_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def where_bit(_: Any, bits: Any, number: Any) -> Any:
-    """`number` in the lanes whose bit is set, and zero in the others."""
+def where_bit(_: Any, bits: Any, value: Any) -> Any:
+    """`value` in the lanes whose bit is set, and zero in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         own_bit = INTEGERS([1 << lane for lane in range(LANES)])
-        picked = builder.and_(repeat(builder, arguments[0], LANES), own_bit)
+        picked = builder.and_(_repeat(builder, arguments[0], LANES), own_bit)
         is_set = builder.icmp_unsigned("==", picked, own_bit)
-        return builder.select(is_set, repeat(builder, arguments[1], LANES), VECTOR(None))
+        return builder.select(is_set, arguments[1], VECTOR(None))
 
-    return lanes(types.uint32, types.float32), generate
+    return lanes(types.uint32, lanes), generate
 
 
 @intrinsic

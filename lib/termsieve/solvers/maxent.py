@@ -12,13 +12,14 @@ from termsieve.solvers.block import NORM, PRIVATE
 from termsieve.solvers.lanes import (
     any_nonzero,
     if_less,
+    inlined,
     kernel,
     load,
     low_bits_as_exponent,
     splat,
     store,
 )
-from termsieve.solvers.rows import add_row, dot, inlined, prefetch_row, shuffle
+from termsieve.solvers.rows import Rows, add_row, dot, prefetch_row, shuffle
 
 ALPHA, LOGIT, LAST_STEP = 2, 3, 4
 STATE_VECTORS = 5
@@ -44,9 +45,7 @@ def _sigmoid_denominator(logit: Any) -> Any:
 
 @kernel
 def train_maxent(
-    starts: np.ndarray,
-    entries: np.ndarray,
-    values: np.ndarray | None,
+    rows: Rows,
     scales: np.ndarray,
     weights: np.ndarray,
     state: np.ndarray,
@@ -71,8 +70,8 @@ def train_maxent(
         boost = 1.0 if 0 < sweeps < ACCELERATED_SWEEPS else 0.0
         largest = splat(1 if sweeps == 0 else 0)
         for position in range(len(order)):
-            row = prefetch_row(order, position, starts, entries, values, state)
-            start, stop, sign, scale = starts[row], starts[row + 1], signs[row], scales[row]
+            row = prefetch_row(order, position, rows, state)
+            sign, scale = signs[row], scales[row]
             alpha, logit = load(state, (row, ALPHA)), load(state, (row, LOGIT))
             norm = load(state, (row, NORM)) + 1
             # Before a row's first visit its logit is a guess, and the weights do not yet hold it.
@@ -86,14 +85,14 @@ def train_maxent(
                 load(state, (row, PRIVATE)) * alpha + norm * (guess - alpha) + logit + bias * sign
             )
 
-            gradient = dot(entries, values, start, stop, weights) * (sign * scale) + known
+            gradient = dot(rows, row, weights) * (sign * scale) + known
             step = carried - gradient * rate
             step = if_less(step, 1, step, 1)
             step = if_less(-1, step, step, -1)
             logit = logit + step * running
             updated = costs[row] / _sigmoid_denominator(logit)
             change = (updated - alpha) * sign
-            add_row(entries, values, start, stop, weights, change * scale)
+            add_row(rows, row, weights, change * scale)
             bias = bias + change
             store(state, (row, ALPHA), updated)
             store(state, (row, LOGIT), logit)

@@ -8,7 +8,7 @@ from termsieve.solvers import maxent, sgd, svm
 from termsieve.solvers.block import Block
 from termsieve.solvers.design import Design
 from termsieve.solvers.lanes import LANES, kernel, load, store
-from termsieve.solvers.rows import dot
+from termsieve.solvers.rows import Rows, dot
 
 _STATE_VECTORS = {
     "svm": svm.STATE_VECTORS,
@@ -53,8 +53,8 @@ class PopulationTrainer:
         block.state[:, 2:] = 0
         bias = np.zeros((1, LANES), dtype=np.float32)
         common = (
-            block.starts, block.entries, block.values, self.design.scales, block.weights,
-            block.state, block.used, bias, self._signs[model],
+            block.rows, self.design.scales, block.weights, block.state, block.used, bias,
+            self._signs[model],
         )  # fmt: skip
         seed = self._seeds[model]
         if self.classifier == "sgd":
@@ -71,18 +71,15 @@ class PopulationTrainer:
         """Decision values of the held-out rows, models × masks × rows, for up to `LANES` masks."""
         block.load(masks)
         first = len(self.design.originals)
-        values = np.empty((len(self._signs), len(block.starts) - 1 - first, LANES), np.float32)
+        values = np.empty((len(self._signs), len(self.design.scales) - first, LANES), np.float32)
         for model, out in enumerate(values):
             bias = self.train(block, model)
-            _decide(
-                block.starts[first:], block.entries, block.values, self.design.scales[first:],
-                block.weights, bias, out,
-            )  # fmt: skip
+            _decide(block.rows, first, self.design.scales, block.weights, bias, out)
         return values.transpose(0, 2, 1)[:, : len(masks)]
 
     def predict(self, block: Block, masks: np.ndarray) -> np.ndarray:
         """The predicted class of the held-out rows, masks × rows, for up to `LANES` masks."""
-        values = self.decisions(block, masks)
+        values = np.ascontiguousarray(self.decisions(block, masks))
         return (values[0] > 0).view(np.uint8) if len(values) == 1 else values.argmax(axis=0)
 
 
@@ -99,14 +96,12 @@ def _shuffle_seeds(seed: int, models: int) -> list[int]:
 
 @kernel
 def _decide(
-    starts: np.ndarray,
-    entries: np.ndarray,
-    values: np.ndarray | None,
+    rows: Rows,
+    first: int,
     scales: np.ndarray,
     weights: np.ndarray,
     bias: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    for row in range(len(out)):
-        product = dot(entries, values, starts[row], starts[row + 1], weights)
-        store(out, row, product * scales[row] + load(bias, 0))
+    for row in range(first, len(scales)):
+        store(out, row - first, dot(rows, row, weights) * scales[row] + load(bias, 0))

@@ -4,7 +4,7 @@ import numpy as np
 
 from termsieve.solvers.block import NORM, PRIVATE
 from termsieve.solvers.lanes import any_nonzero, if_less, kernel, load, splat, store
-from termsieve.solvers.rows import add_row, dot, prefetch_row, shuffle
+from termsieve.solvers.rows import Rows, add_row, dot, prefetch_row, shuffle
 
 ALPHA = 2
 STATE_VECTORS = 3
@@ -16,9 +16,7 @@ OVERSHOOT = 0.8
 
 @kernel
 def train_svm(
-    starts: np.ndarray,
-    entries: np.ndarray,
-    values: np.ndarray | None,
+    rows: Rows,
     scales: np.ndarray,
     weights: np.ndarray,
     state: np.ndarray,
@@ -38,8 +36,8 @@ def train_svm(
         seed = shuffle(order, seed)
         highest, lowest = splat(0), splat(0)
         for position in range(len(order)):
-            row = prefetch_row(order, position, starts, entries, values, state)
-            start, stop, sign, scale = starts[row], starts[row + 1], signs[row], scales[row]
+            row = prefetch_row(order, position, rows, state)
+            sign, scale = signs[row], scales[row]
             alpha, norm = load(state, (row, ALPHA)), load(state, (row, NORM)) + 1
             ridge = np.float32(0.5) / costs[row]
             inverse = 1 / (norm + ridge)
@@ -47,11 +45,11 @@ def train_svm(
             rate = (share * share * OVERSHOOT + 1) * inverse * running
             known = (load(state, (row, PRIVATE)) + ridge) * alpha - 1 + bias * sign
 
-            gradient = dot(entries, values, start, stop, weights) * (sign * scale) + known
+            gradient = dot(rows, row, weights) * (sign * scale) + known
             step = gradient * rate
             step = if_less(step, alpha, step, alpha)
             if any_nonzero(step):
-                add_row(entries, values, start, stop, weights, step * (-sign * scale))
+                add_row(rows, row, weights, step * (-sign * scale))
                 store(state, (row, ALPHA), alpha - step)
                 bias = bias - step * sign
             projected = if_less(0, alpha, gradient, 0)
