@@ -130,3 +130,13 @@ def test_an_equal_figure_gives_equal_files(monkeypatch):
 def test_an_unknown_profile_is_named():
     with pytest.raises(ValueError, match=r"'ful'.*quick or full"):
         Book("ful")
+
+
+def test_a_table_that_is_older_than_a_setting_stands_for_its_default_alone():
+    def newer(corpus, sizes=(1, 2), seed=0, n_jobs=1, scale=1):
+        raise AssertionError("The quick profile must not compute this.")
+
+    made = Book("full").result("totals", totals, "ohsumed")
+    assert Book().result("totals", newer, "ohsumed").equals(made)
+    with pytest.raises(ValueError, match="scale=1, not 2"):
+        Book().result("totals", newer, "ohsumed", scale=2)

@@ -55,16 +55,11 @@ class Book:
 
         `slow` leaves a study to the full profile even on the bundled corpus.
         """
-        bound = inspect.signature(study).bind(None, n_jobs=None, **settings)
-        bound.apply_defaults()
-        arguments = {
-            key: value for key, value in list(bound.arguments.items())[1:] if key != "n_jobs"
-        }
-        asked = json.loads(json.dumps(arguments, default=plain))
+        asked = _settings(study, settings)
         may_compute = self.profile == "full" or (corpus_name in BUNDLED and not slow)
         corpus = self._corpus(corpus_name) if may_compute else None
         if corpus is None:
-            return self._stored(name, asked)
+            return self._stored(name, asked, _settings(study, {}))
         record = {
             "study": f"{study.__module__}.{study.__qualname__}",
             "corpus": corpus_name,
@@ -106,7 +101,7 @@ class Book:
                 self._corpora[name] = None
         return self._corpora[name]
 
-    def _stored(self, name: str, asked: dict[str, Any]) -> pd.DataFrame:
+    def _stored(self, name: str, asked: dict[str, Any], defaults: dict[str, Any]) -> pd.DataFrame:
         command = "`termsieve reproduce --profile full`"
         folder = book_root() / "outputs" / "tables"
         if not (folder / f"{name}.csv").is_file():
@@ -114,8 +109,9 @@ class Book:
                 f"There is no stored table {name}.csv. {command} makes it, given its corpus."
             )
         table, record = load_table(folder, name)
-        for key, stored in record["settings"].items():
-            if asked.get(key, stored) != stored:
+        for key in asked:
+            # A table that is older than a setting was made with what is now its default.
+            if (stored := record["settings"].get(key, defaults.get(key))) != asked[key]:
                 raise ValueError(
                     f"The stored {name}.csv was made with {key}={stored!r}, not {asked[key]!r}. "
                     f"To compute it anew, run {command} with its corpus at hand."
@@ -124,6 +120,14 @@ class Book:
             print(f"Stored result: {name}.csv, made by {command}.")
         self.records[name] = record
         return table
+
+
+def _settings(study: Callable[..., pd.DataFrame], given: dict[str, Any]) -> dict[str, Any]:
+    """All of a study's settings but its corpus and workers, as a record holds them."""
+    bound = inspect.signature(study).bind_partial(None, **given)
+    bound.apply_defaults()
+    settings = {key: value for key, value in list(bound.arguments.items())[1:] if key != "n_jobs"}
+    return json.loads(json.dumps(settings, default=plain))
 
 
 def _versions() -> dict[str, str]:

@@ -57,3 +57,12 @@ def test_a_bar_in_a_markdown_cell_does_not_start_a_column():
 def test_top_terms_puts_the_first_of_equal_terms_first():
     table = top_terms({"DF": np.array([1, 3, 3, 2])}, np.array(list("abcd")), n=3)
     assert table["DF"].to_dict() == {1: "b", 2: "c", 3: "d"}
+
+
+def test_signs_that_latex_or_markdown_would_act_on_stay_text():
+    frame = pd.DataFrame({"a|b": ["[x] < $1\ny"], "p": [1e-5]})
+    assert repr(markdown(frame[["a|b"]])).splitlines()[::2] == [r"| a\|b |", r"| [x] < \$1 y |"]
+    assert rows(to_latex(frame.replace("\n", " ", regex=True))) == [
+        r"a\textbar b & p",
+        r"{[}x] \textless  \$1 y & 0.00001",
+    ]

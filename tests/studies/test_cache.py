@@ -135,3 +135,14 @@ def test_two_workers_give_the_results_of_one_in_the_order_of_the_cells(monkeypat
     (alone, _), (shared, processes) = runs
     assert list(alone) == list(shared) == [draw(np.arange(99), seed)[0] for seed in range(6)]
     assert os.getpid() not in processes
+
+
+def test_functions_that_a_key_cannot_tell_apart_are_refused():
+    factor = 2
+
+    def scaled(data):
+        return data * factor
+
+    for function in (scaled, lambda data: data):
+        with pytest.raises(ValueError, match="lambda or a closure"):
+            run_cells(function, 1, [{}])

@@ -7,6 +7,14 @@ import pandas as pd
 
 from termsieve.studies.verdicts import Verdict
 
+_MARKDOWN = str.maketrans({"|": r"\|", "$": r"\$", "\n": " "})
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash ", "~": r"\textasciitilde ", "^": r"\textasciicircum "}
+    | {"<": r"\textless ", ">": r"\textgreater ", "|": r"\textbar "}
+    | {"[": "{[}"}  # after the end of a row it would open an argument
+)
+
 
 def flat(frame: pd.DataFrame) -> pd.DataFrame:
     """One header row and no index, as a CSV file has."""
@@ -18,9 +26,7 @@ def flat(frame: pd.DataFrame) -> pd.DataFrame:
 def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     """A booktabs `tabular`, with all text escaped and the cells where `bold` is true in bold."""
     table = flat(frame)
-    styler = (
-        table.style.hide().format(escape="latex", na_rep="").format_index(escape="latex", axis=1)
-    )
+    styler = table.style.hide().format(_latex_text, na_rep="").format_index(_latex_text, axis=1)
     for column in table.select_dtypes("float"):
         styler.format(precision=_decimals(table[column]), na_rep="", subset=[column])
     if bold is not None:
@@ -43,9 +49,10 @@ def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "Markdown
     cells = cells.mask(frame.isna(), "")
     if bold is not None:
         cells = cells.mask(bold, "**" + cells + "**")
-    table = flat(cells).astype(str).replace(r"\|", r"\\|", regex=True)
+    table = flat(cells)
     rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    return MarkdownTable("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    lines = (" | ".join(str(cell).translate(_MARKDOWN) for cell in row) for row in rows)
+    return MarkdownTable("\n".join(f"| {line} |" for line in lines))
 
 
 def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
@@ -67,11 +74,15 @@ class MarkdownTable:
         return self.text
 
 
+def _latex_text(value: object) -> str:
+    return str(value).translate(_LATEX)
+
+
 def _joined(column: object) -> str:
     parts = column if isinstance(column, tuple) else (column,)
     return " ".join(str(part) for part in parts).strip()
 
 
 def _decimals(values: pd.Series) -> int:
-    """The fewest decimals, up to four, that show a column of rounded numbers whole."""
-    return next((n for n in range(4) if not ((values.round(n) - values).abs() > 1e-9).any()), 4)
+    """The fewest decimals, up to six, that show a column of rounded numbers whole."""
+    return next((n for n in range(6) if not ((values.round(n) - values).abs() > 1e-9).any()), 6)

@@ -18,7 +18,7 @@ from termsieve._files import atomic_path
 from termsieve.corpora.corpus import Corpus
 
 _LIBRARY = Path(__file__).resolve().parents[2]
-_NUMERIC_PACKAGES = ("nltk", "numba", "numpy", "pandas", "scikit-learn", "scipy")
+_NUMERIC_PACKAGES = ("nltk", "numba", "numpy", "pandas", "pystemmer", "scikit-learn", "scipy")
 
 
 def cache_folder() -> Path:
@@ -40,6 +40,11 @@ def run_cells(
     A cell is known by its settings, the data, the package versions, and the source of the
     function's module with every module of this package that it imports.
     """
+    if function.__name__ == "<lambda>" or function.__closure__:
+        raise ValueError(
+            f"{function.__qualname__} is a lambda or a closure, which a key cannot tell "
+            "from its namesakes. Define it at the top level, and pass its values in the cells."
+        )
     identity = data.fingerprint if isinstance(data, Corpus) else data
     study = joblib.hash((function.__qualname__, code_hash(function), package_versions(), identity))
     folder = cache_folder() / function.__name__
