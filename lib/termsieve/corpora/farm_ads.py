@@ -2,6 +2,7 @@
 
 import gzip
 import zipfile
+import zlib
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def load(train_rows: int | None = None) -> Corpus:
             with zipfile.ZipFile(path) as archive, archive.open("farm-ads-vect") as member:
                 matrix, labels = read_svmlight(path, FEATURES, member)
                 ads = archive.read("farm-ads").splitlines()
-        except (zipfile.BadZipFile, KeyError) as error:
+        except (zipfile.BadZipFile, zlib.error, KeyError) as error:
             raise ValueError(
                 f"{path} is not the Farm Ads archive ({error}). Delete it and fetch it again."
             ) from error

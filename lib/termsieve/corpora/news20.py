@@ -1,6 +1,7 @@
 """20 Newsgroups with two classes: science, computing and sales against the rest."""
 
 import tarfile
+import zlib
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -49,8 +50,11 @@ def _read_posts(path: Path) -> dict[PurePosixPath, bytes]:
     try:
         with tarfile.open(path) as archive:
             opened = ((member.name, archive.extractfile(member)) for member in archive)
-            return {PurePosixPath(name): post.read() for name, post in opened if post}
-    except (tarfile.TarError, EOFError) as error:
+            posts = {PurePosixPath(name): post.read() for name, post in opened if post}
+        if not posts:
+            raise EOFError("it holds no posts")
+    except (tarfile.TarError, zlib.error, EOFError) as error:
         raise ValueError(
             f"{path} is not a whole archive ({error}). Delete it and fetch it again."
         ) from error
+    return posts

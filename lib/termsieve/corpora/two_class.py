@@ -1,5 +1,6 @@
 """What Çatak's corpora share: two classes, svmlight files, and a split by position."""
 
+import zlib
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +19,9 @@ def read_svmlight(
     """The matrix and labels of a file (or of an open member of it) with columns from 1."""
     try:
         matrix, labels = load_svmlight_file(member or path, n_features=n_features, zero_based=False)
-    except (ValueError, EOFError, OSError) as error:
+        if not len(labels):
+            raise ValueError("it has no rows")
+    except (ValueError, EOFError, OSError, zlib.error) as error:
         raise ValueError(
             f"{path} is not the expected svmlight file ({error}). Delete it and fetch it again."
         ) from error
@@ -38,8 +41,11 @@ def two_class_corpus(
     if len(np.unique(labels > 0)) != 2:
         raise ValueError(f"The file of {name} does not hold two classes. Fetch it again.")
     train_rows = rows * 9 // 10 if train_rows is None else train_rows
-    if not 0 < train_rows < rows:
-        raise ValueError(f"train_rows must be from 1 to {rows - 1:,} for {name}, not {train_rows}.")
+    if not isinstance(train_rows, int | np.integer) or not 0 < train_rows < rows:
+        raise ValueError(
+            f"train_rows must be a whole number from 1 to {rows - 1:,} for {name}, "
+            f"not {train_rows!r}."
+        )
     # liblinear takes 32-bit indices only.
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix, np.int32)
     return Corpus(

@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from termsieve._files import atomic_path
-from termsieve.genetic.record import FITNESS, SCORE, SIZE, Found, Record
+from termsieve.genetic.record import FITNESS, HISTORY_COLUMNS, SCORE, SIZE, Found, Record
 from termsieve.genetic.search import Search
 
 KIND, FORMAT = "termsieve genetic checkpoint", 1
 _ARRAYS = ("genes", "results", "history", "found_masks", "found_results", "found_generations")
+_UNREADABLE = (
+    zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError,
+    ValueError,
+)  # fmt: skip
 
 
 def save(path: Path, search: Search, identity: dict[str, Any]) -> None:
@@ -41,22 +46,44 @@ def save(path: Path, search: Search, identity: dict[str, Any]) -> None:
 
 def read(path: Path) -> dict[str, Any]:
     """The arrays of a checkpoint, and under "identity" what it was made from."""
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+    with path.open("rb") as file:
+        try:
+            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            # NumPy stops short of a member's checksum if the damage is in the array's own header.
+            if broken := zipfile.ZipFile(file).testzip():
+                raise ValueError(f"{broken} fails its checksum")
             header = json.loads(str(archive["header"]))
             if header["kind"] != KIND:
                 raise KeyError(header["kind"])
             if header["format"] == FORMAT:
-                return {"identity": header["identity"], **{key: archive[key] for key in _ARRAYS}}
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError) as error:
-        raise ValueError(
-            f"{path} is not a checkpoint of a genetic search, or is damaged ({error}). "
-            "It was left as it is: move it, or give another path."
-        ) from error
+                arrays = {key: archive[key] for key in _ARRAYS}
+                _check_shapes(arrays, header["identity"])
+                return {"identity": header["identity"], **arrays}
+        except _UNREADABLE as error:
+            raise ValueError(
+                f"{path} is not a checkpoint of a genetic search, or is damaged ({error}). "
+                "It was left as it is: move it, or give another path."
+            ) from error
     raise ValueError(
         f"{path} has checkpoint format {header['format']}, and this termsieve reads format "
         f"{FORMAT}. Upgrade termsieve."
     )
+
+
+def _check_shapes(arrays: dict[str, np.ndarray], identity: dict[str, Any]) -> None:
+    members, n_features = identity["population_size"], identity["n_features"]
+    found = max(len(arrays["found_generations"]), 2)
+    expected = {
+        "genes": (members, n_features),
+        "results": (members, 4),
+        "history": (max(len(arrays["history"]), 1), len(HISTORY_COLUMNS)),
+        "found_masks": (found, -(-n_features // 64) * 8),
+        "found_results": (found, 4),
+        "found_generations": (found,),
+    }
+    for name, shape in expected.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shape}")
 
 
 def restore(

@@ -1,6 +1,9 @@
 """Refuse a bad setting before any work is done, by its name."""
 
+from collections.abc import Sized
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,5 +59,12 @@ def check_parameters(given: dict[str, Any]) -> None:
     else:
         holds = isinstance(given["random_state"], np.random.RandomState | None)
         require("random_state", holds, "a whole number, a RandomState or None")
+    if given["n_jobs"] is not None:
+        holds = is_number("n_jobs", Integral) and given["n_jobs"] != 0
+        require("n_jobs", holds, "a number of workers, or -1 for all cores")
+    if (path := given["checkpoint"]) is not None:
+        holds = isinstance(path, str | PathLike) and not Path(path).expanduser().is_dir()
+        require("checkpoint", holds, "the path of a file")
     if given["start"] is not None:
+        require("start", isinstance(given["start"], Sized), "a list of names and rankings")
         require("max_features", given["max_features"] is not None, "set when start is given")

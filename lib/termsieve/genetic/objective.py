@@ -17,9 +17,9 @@ def resolve_objective(objective: str | Objective, n_features: int) -> Objective:
     function = named[objective] if isinstance(objective, str) else objective
 
     def fitness(score: float, size: int) -> float:
-        value = float(function(score, size)) if size else -math.inf
-        if math.isnan(value):
-            raise ValueError(f"The objective returned NaN for score {score} and size {size}.")
-        return value
+        value = function(score, size) if size else -math.inf
+        if not hasattr(value, "__float__") or math.isnan(value):
+            raise ValueError(f"The objective returned {value!r} for score {score} and size {size}.")
+        return float(value)
 
     return fitness

@@ -37,7 +37,8 @@ def mutation_sites(rng: np.random.Generator, genes: int, rate: float) -> np.ndar
     while last < genes:
         expected = (genes - last) * rate
         gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 1)
-        gaps = np.minimum(gaps / -math.log1p(-rate), genes)
+        with np.errstate(over="ignore"):
+            gaps = np.minimum(gaps / -math.log1p(-rate), genes)
         found.append(last + np.cumsum(gaps.astype(np.int64) + 1))
         last = found[-1][-1]
     sites = np.concatenate(found)

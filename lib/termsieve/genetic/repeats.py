@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
 
@@ -23,7 +24,7 @@ def repeat_search(
     `joblib.parallel_config(backend="dask")`. A checkpoint `run.npz` becomes `run-seed0.npz`, ...
     """
     copies = []
-    for seed in range(seeds) if isinstance(seeds, int) else seeds:
+    for seed in range(seeds) if isinstance(seeds, int | np.integer) else seeds:
         copy = clone(selector).set_params(random_state=seed, n_jobs=1)
         if selector.checkpoint is not None:
             path = Path(selector.checkpoint)

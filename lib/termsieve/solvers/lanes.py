@@ -69,7 +69,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(kind)(context, builder, arguments[0])
     parts = [(arguments[1], index_kind)]
     if isinstance(index_kind, types.BaseTuple):
-        parts = list(zip(cgutils.unpack_tuple(builder, arguments[1]), index_kind, strict=True))
+        kinds = signature.args[1].types
+        parts = list(zip(cgutils.unpack_tuple(builder, arguments[1]), kinds, strict=True))
     index = [context.cast(builder, *part, types.intp) for part in parts]
     index += [index[0].type(0)] * (kind.ndim - len(index))
     return cgutils.get_item_pointer(context, builder, kind, array, index)

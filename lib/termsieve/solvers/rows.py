@@ -64,7 +64,7 @@ def add_row(rows: Rows, row: int, weights: np.ndarray, factor: Any) -> None:
 
 
 @inlined
-def prefetch_row(order: np.ndarray, position: int, rows: Rows, state: np.ndarray) -> int:
+def prefetch_row(order: np.ndarray, position: int, rows: Rows, state: np.ndarray) -> np.uint32:
     """The row at `position`. Later ones are fetched now: the order is hard to foresee."""
     starts, slots, values, _ = rows
     last = len(order) - 1
