@@ -1,0 +1,231 @@
+"""Çatak's corpora. The small files made here have the originals' formats, not their content."""
+
+import bz2
+import gzip
+import io
+import tarfile
+import zipfile
+
+import numpy as np
+import pooch
+import pytest
+
+from termsieve import load_corpus
+from termsieve.corpora import CorpusUnavailableError, farm_ads
+from termsieve.corpora.download import data_folder
+
+LIBSVM = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/"
+FARM_ADS = "https://archive.ics.uci.edu/static/public/218/farm+ads.zip"
+POSTS = "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz"
+FILES = {
+    "farm-ads": "farm+ads.zip",
+    "news20-binary": "news20.binary.bz2",
+    "news20-rebuilt": "20news-bydate.tar.gz",
+    "rcv1": "rcv1_train.binary.bz2",
+    "rcv1-sample": "rcv1-sample.binary.bz2",
+}
+ADS = b"1 ad-cow barn\n-1 ad-loan barn\n" * 5
+AD_VECTORS = b"1 1:1 2:1\n-1 2:1 3:1\n" * 5
+NEWS = b"+1 1:0.6 47236:0.8\n-1 2:1\n" * 5
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    def refuse(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(pooch, "retrieve", refuse)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMSIEVE_DATA", str(tmp_path))
+    return tmp_path
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(members):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return gzip.compress(buffer.getvalue(), mtime=0)
+
+
+GROUPS = {"sci.med": 1, "comp.graphics": 1, "misc.forsale": 1, "rec.autos": -1, "talk.misc": -1}
+POST_FILES = {
+    f"20news-bydate-{part}/{group}/7": f"{part} {group.replace('.', '')} caf\xe9".encode("latin-1")
+    for part in ("train", "test")
+    for group in GROUPS
+}
+CONTENT = {
+    "farm-ads": zipped({"farm-ads": ADS, "farm-ads-vect": AD_VECTORS}),
+    "news20-binary": bz2.compress(NEWS),
+    "news20-rebuilt": tarred(POST_FILES),
+    "rcv1-sample": bz2.compress(NEWS),
+}
+
+
+def test_farm_ads_from_the_archive_or_from_its_member(folder, monkeypatch):
+    monkeypatch.setattr(farm_ads, "FEATURES", 3)
+    (folder / "farm+ads.zip").write_bytes(CONTENT["farm-ads"])
+    corpus = load_corpus("farm-ads")
+    assert corpus.counts.toarray().tolist() == [[1, 1, 0], [0, 1, 1]] * 5
+    assert corpus.labels.tolist() == [1, -1] * 5
+    assert corpus.terms.tolist() == ["ad-cow", "barn", "ad-loan"]
+    assert corpus.split.tolist() == ["train"] * 9 + ["test"]
+
+    (folder / "farm+ads.zip").unlink()
+    (folder / "farm-ads-vect.gz").write_bytes(gzip.compress(AD_VECTORS))
+    assert load_corpus("farm-ads").fingerprint == corpus.fingerprint
+    assert load_corpus("farm-ads").terms is None
+    (folder / "farm-ads-terms.txt.gz").write_bytes(gzip.compress(b"ad-cow\nbarn\nad-loan\n"))
+    assert load_corpus("farm-ads").terms.tolist() == corpus.terms.tolist()
+
+
+@pytest.mark.parametrize(("name", "width"), [("news20-binary", 1_355_191), ("rcv1-sample", 47_236)])
+def test_libsvm_files_keep_their_order_and_the_published_width(folder, name, width):
+    (folder / FILES[name]).write_bytes(CONTENT[name])
+    corpus = load_corpus(name)
+    assert (corpus.name, corpus.counts.shape) == (name, (10, width))
+    assert corpus.counts[:2, [0, 1, 47235]].toarray().tolist() == [[0.6, 0, 0.8], [0, 1, 0]]
+    assert corpus.labels.tolist() == [1, -1] * 5
+    assert ("stand-in" in corpus.source) == (name == "rcv1-sample")
+
+
+def test_rcv1_is_its_training_file_then_its_test_file(folder):
+    (folder / "rcv1_train.binary.bz2").write_bytes(bz2.compress(NEWS))
+    (folder / "rcv1_test.binary.bz2").write_bytes(bz2.compress(b"-1 5:1\n" * 10))
+    assert len(load_corpus("rcv1").test.labels) == 2
+    corpus = load_corpus("rcv1", train_rows=10)
+    assert corpus.train.labels.tolist() == [1, -1] * 5
+    assert corpus.test.counts.indices.tolist() == [4] * 10
+    assert corpus.counts.indices.dtype == np.int32
+
+
+def test_news20_rebuilt_has_unit_rows_of_words_and_pairs(folder):
+    path = folder / FILES["news20-rebuilt"]
+    path.write_bytes(CONTENT["news20-rebuilt"])
+    corpus = load_corpus("news20-rebuilt")
+    assert corpus.counts.data == pytest.approx([5**-0.5] * 50)
+    for group, label in GROUPS.items():
+        column = corpus.terms.tolist().index(f"{group.replace('.', '')} café")
+        assert corpus.labels[corpus.counts[:, [column]].nonzero()[0]].tolist() == [label] * 2
+    assert "stand-in" in corpus.source
+    path.write_bytes(tarred(dict(reversed(POST_FILES.items()))))
+    assert load_corpus("news20-rebuilt").fingerprint == corpus.fingerprint
+
+
+def test_a_download_is_kept_for_the_next_time(folder, monkeypatch):
+    asked = []
+
+    def serve(url, fname, path, **_):
+        asked.append(url)
+        (path / fname).write_bytes(CONTENT["farm-ads"])
+
+    monkeypatch.setattr(pooch, "retrieve", serve)
+    assert [load_corpus("farm-ads").counts.shape for _ in range(2)] == [(10, 54_877)] * 2
+    assert asked == [FARM_ADS]
+
+
+@pytest.mark.parametrize(
+    ("name", "address"),
+    [
+        ("farm-ads", FARM_ADS),
+        ("news20-binary", LIBSVM + "news20.binary.bz2"),
+        ("news20-rebuilt", POSTS),
+        ("rcv1", LIBSVM + "rcv1_train.binary.bz2"),
+        ("rcv1-sample", "no address serves it"),
+    ],
+)
+def test_a_missing_corpus_names_its_address_and_its_place(folder, name, address):
+    with pytest.raises(CorpusUnavailableError) as caught:
+        load_corpus(name)
+    assert address in str(caught.value)
+    assert str(folder / FILES[name]) in str(caught.value)
+
+
+DAMAGE = {
+    "empty": lambda content: b"",
+    "a web page": lambda content: b"<html>Not found</html>",
+    "cut short": lambda content: content[: len(content) // 2],
+    "garbled": lambda content: content[:40] + b"\xff" * 12 + content[52:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(
+    ("name", "file", "content"),
+    [
+        *(pytest.param(name, FILES[name], CONTENT[name], id=name) for name in CONTENT),
+        pytest.param(
+            "farm-ads",
+            "farm-ads-vect.gz",
+            gzip.compress(b"".join(b"%d %d:1\n" % (at % 2, at) for at in range(1, 99))),
+            id="member",
+        ),
+    ],
+)
+def test_a_damaged_file_is_named(folder, name, file, content, damage):
+    (folder / file).write_bytes(DAMAGE[damage](content))
+    with pytest.raises(ValueError, match="fetch it again") as caught:
+        load_corpus(name)
+    assert file in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("rcv1-sample", bz2.compress(b"1 1:1\n1 2:1\n"), "two classes"),
+        ("rcv1-sample", bz2.compress(b"1 47237:1\n-1 2:1\n"), "not the expected svmlight"),
+        ("rcv1-sample", bz2.compress(b"1 0:1\n-1 2:1\n"), "not the expected svmlight"),
+        ("farm-ads", zipped({"iris.data": b""}), "not the Farm Ads archive"),
+        ("news20-rebuilt", tarred({}), "fetch it again"),
+    ],
+    ids=["one class", "too wide", "from zero", "other members", "no posts"],
+)
+def test_a_file_of_another_corpus_is_refused(folder, name, content, message):
+    (folder / FILES[name]).write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        load_corpus(name)
+
+
+@pytest.mark.parametrize("train_rows", [0, 10, -1, 0.9, 4.5])
+def test_both_parts_of_the_split_need_whole_rows(folder, train_rows):
+    (folder / FILES["rcv1-sample"]).write_bytes(CONTENT["rcv1-sample"])
+    with pytest.raises(ValueError, match=r"train_rows must be .*from 1 to 9"):
+        load_corpus("rcv1-sample", train_rows=train_rows)
+
+
+def test_reuters_binary_needs_no_file(folder):
+    corpus, whole = load_corpus("reuters-binary"), load_corpus("reuters")
+    acq = whole.membership[:, whole.categories.tolist().index("acq")]
+    expected = (whole.counts[acq] > 0).sum(axis=0)
+    assert np.array_equal(corpus.counts[corpus.labels == 1].sum(axis=0), expected)
+    assert len(corpus.train.labels) == len(acq) * 9 // 10
+    assert set(corpus.test.labels) == {-1, 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "shape", "positive"),
+    [
+        ("farm-ads", "farm-ads-vect.gz", (4143, 54_877), 2210 / 4143),
+        ("rcv1-sample", "rcv1-sample.binary.bz2", (24_116, 47_236), 0.505),
+        ("news20-rebuilt", "20news-bydate.tar.gz", (18_846, 1_664_476), 0.5),
+    ],
+)
+def test_the_real_files(name, file, shape, positive):
+    if not (data_folder() / file).is_file():
+        pytest.skip(f"{file} is not in TERMSIEVE_DATA")
+    corpus = load_corpus(name)
+    assert corpus.counts.shape == shape
+    assert np.mean(corpus.labels == 1) == pytest.approx(positive, abs=0.03)
