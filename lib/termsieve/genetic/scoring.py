@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from termsieve.evaluation.catak import f1_and_accuracy, fit_classifier
 from termsieve.genetic.encoding import unpack
 from termsieve.solvers.block import Block
-from termsieve.solvers.lanes import LANES
+from termsieve.solvers.grouping import group_masks
 from termsieve.solvers.population import PopulationTrainer
 
 
@@ -84,11 +84,13 @@ class MaskScorer:
             )
             return np.array(Parallel(self.n_jobs)(jobs))
         trainer, workers = self._trainer, effective_n_jobs(self.n_jobs)
-        blocks = np.array_split(masks, -(-len(masks) // LANES))
-        if workers == 1 or len(blocks) == 1:
-            return np.concatenate([self._predict_block(trainer, block) for block in blocks])
-        threads = Parallel(workers, require="sharedmem")
-        return np.concatenate(threads(delayed(self._predict_block)(trainer, b) for b in blocks))
+        groups = group_masks(trainer.design, masks)
+        if workers == 1 or len(groups) == 1:
+            parts = [self._predict_block(trainer, masks[group]) for group in groups]
+        else:
+            threads = Parallel(workers, require="sharedmem")
+            parts = threads(delayed(self._predict_block)(trainer, masks[group]) for group in groups)
+        return np.concatenate(parts)[np.argsort(np.concatenate(groups))]
 
     def _predict_block(self, trainer: PopulationTrainer, masks: np.ndarray) -> np.ndarray:
         try:

@@ -21,6 +21,7 @@ class Design:
     originals : for each distinct training row, the first of the given rows that equals it.
     copies : for each given training row, its distinct row.
     columns : the original number of each shared column, the most frequent first.
+    frequencies : how many distinct training rows hold each of them.
     indptr, indices, values : the shared columns as CSR. `values` is None if no row holds two
         different values, as in binary data or unit-length binary rows.
     scales : the one value of each row where `values` is None; otherwise ones.
@@ -30,6 +31,7 @@ class Design:
     originals: np.ndarray
     copies: np.ndarray
     columns: np.ndarray
+    frequencies: np.ndarray
     indptr: np.ndarray
     indices: np.ndarray
     values: np.ndarray | None
@@ -62,6 +64,7 @@ class Design:
             originals=originals,
             copies=copies,
             columns=columns.astype(np.uint32),
+            frequencies=in_training[columns],
             indptr=shared.indptr.astype(np.int64),
             indices=shared.indices.astype(np.uint32),
             values=None if one_value_a_row else shared.data,

@@ -64,18 +64,20 @@ def add_row(rows: Rows, row: int, weights: np.ndarray, factor: Any) -> None:
 
 
 @inlined
-def prefetch_row(order: np.ndarray, position: int, rows: Rows, state: np.ndarray) -> np.uint32:
+def prefetch_row(order: np.ndarray, position: int, rows: Rows, state: np.ndarray) -> Any:
     """The row at `position`. Later ones are fetched now: the order is hard to foresee."""
     starts, slots, values, _ = rows
     last = len(order) - 1
     prefetch(starts, np.uint32(order[min(position + 8, last)]), 0)
     following = np.uint32(order[min(position + 3, last)])
     start = starts[following]
-    for offset in range(0, 64, 16):
+    prefetch(slots, starts[following + 1], -8)
+    for offset in range(0, 96, 16):
         prefetch(slots, start, offset)
         prefetch(values, start, offset)
-    for offset in range(0, state.shape[1] * LANES, 16):
-        prefetch(state, following, offset)
+    # A constant count unrolls; the processor fetches any further vectors of its own accord.
+    for vector in range(3):
+        prefetch(state, following, vector * LANES)
     return np.uint32(order[position])
 
 
