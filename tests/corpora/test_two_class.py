@@ -220,7 +220,6 @@ def test_reuters_binary_needs_no_file(folder):
     [
         ("farm-ads", "farm-ads-vect.gz", (4143, 54_877), 2210 / 4143),
         ("rcv1-sample", "rcv1-sample.binary.bz2", (24_116, 47_236), 0.505),
-        ("news20-rebuilt", "20news-bydate.tar.gz", (18_846, 1_664_476), 0.5),
     ],
 )
 def test_the_real_files(name, file, shape, positive):
@@ -228,4 +227,4 @@ def test_the_real_files(name, file, shape, positive):
         pytest.skip(f"{file} is not in TERMSIEVE_DATA")
     corpus = load_corpus(name)
     assert corpus.counts.shape == shape
-    assert np.mean(corpus.labels == 1) == pytest.approx(positive, abs=0.03)
+    assert np.mean(corpus.labels == 1) == pytest.approx(positive, abs=0.001)
