@@ -71,7 +71,7 @@ def compare_scores(jar, folder, experiment):
             data = write_arff(folder / "presence.arff", presence, inside, 2, "{0,1}")
             name = f"weka.attributeSelection.{evaluator}AttributeEval"
             printed = weka(jar, name, "-s", "weka.attributeSelection.Ranker", "-i", data)
-            for value, term in re.findall(r"^\s*([\d.]+)\s+\d+ t(\d+)$", printed, re.M):
+            for value, term in re.findall(r"^\s*(\S+)\s+\d+ t(\d+)$", printed, re.M):
                 theirs[category, int(term)] = float(value)
         gap = np.abs(ours - theirs).max()
         print(f"  {score}: {ours.size:,} values up to {ours.max():.4g}, at most {gap:.1e} apart")

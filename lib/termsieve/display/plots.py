@@ -1,6 +1,7 @@
 """Plots of tidy result tables. Each returns its figure."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -43,7 +44,7 @@ def curves(
     figure, panels = panels_of(table, by, columns, share)
     for axes, rows in panels:
         for method, line in rows.groupby("method", sort=False):
-            look = {"color": COLOURS[method], "marker": MARKERS[method]}
+            look: dict[str, Any] = {"color": COLOURS[method], "marker": MARKERS[method]}
             axes.plot(line["n_terms"], line[y], label=method, dashes=DASHES[method], ms=4, **look)
             if band:
                 low, high = line[band[0]], line[band[1]]
@@ -140,7 +141,7 @@ def _spaced(sizes: pd.Series) -> list[int]:
 
 def with_legend(figure: Figure) -> Figure:
     """One legend under all panels."""
-    lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
-    lines = {label: line for label, line in lines.items() if not str(label).startswith("_")}
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
+    lines = {label: line for label, line in lines.items() if not label.startswith("_")}
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=6, frameon=False)
     return figure

@@ -24,9 +24,9 @@ def convergence(
     for axes, rows in panels:
         for column, label in lines.items():
             course = rows.groupby("generation")[column].agg(["mean", "min", "max"])
-            look = LOOKS[label] | {"marker": None}
+            look: dict[str, Any] = LOOKS[label] | {"marker": None}
             axes.plot(course["mean"], label=label, linewidth=1.2, **look)
-            band = {"color": look["color"], "alpha": 0.12, "linewidth": 0}
+            band: dict[str, Any] = {"color": look["color"], "alpha": 0.12, "linewidth": 0}
             axes.fill_between(course.index, course["min"], course["max"], **band)
         # The first generations decide the result, so they get room.
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)

@@ -54,7 +54,7 @@ def as_membership(y: Any, n_documents: int) -> tuple[sparse.csr_array, np.ndarra
         )
     if labels.ndim == 2 and labels.shape[1] > 1:
         return _of_matrix(labels), np.asarray(getattr(y, "columns", range(labels.shape[1])))
-    return _of_vector((labels.toarray() if sparse.issparse(labels) else labels).ravel())
+    return _of_vector((labels if isinstance(labels, np.ndarray) else labels.toarray()).ravel())
 
 
 def require_contrast(sizes: np.ndarray, n_documents: int) -> None:

@@ -59,7 +59,7 @@ class FilterSelector(TopTermsSelector):
         """Fit from sums that are already gathered, such as another selector's `statistics_`."""
         self._check_k()
         self.n_features_in_ = len(statistics.total_presence)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         return self._rank(statistics)
 
     @property

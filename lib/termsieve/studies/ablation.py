@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,10 +83,10 @@ def open_choices(
     corpus: Corpus, n_jobs: int = -1, sizes: Sequence[int] = SIZES, seed: int = 0
 ) -> pd.DataFrame:
     """The paper's six methods with one open choice changed at a time; the lead is over ExFCFS."""
-    settings = {"seed": seed, "n_jobs": n_jobs}
+    settings: dict[str, Any] = {"seed": seed, "n_jobs": n_jobs}
     no_stop_list = load_corpus(corpus.name, stop_words=None)
     smart_list = load_corpus(corpus.name, stop_words=smart_stop_words())
-    choices: list[tuple[str, str, Corpus, dict[str, str]]] = [
+    choices: list[tuple[str, str, Corpus, dict[str, Any]]] = [
         ("default", "default", corpus, {}),
         *(("TF-IDF", name, corpus, {"weighting": name}) for name in list(WEIGHTINGS)[1:]),
         ("stop list", "no stop list", no_stop_list, {}),

@@ -162,7 +162,8 @@ def _summary(trial: Trial, fits: list[Fit]) -> dict[str, float]:
         "new": f1_and_accuracy(truth[new], predicted[:, new], 2),
         "leaked": f1_and_accuracy(truth, np.array([fit.leaked for fit in fits]), 2),
     }
-    values = {"n_features": [fit.size for fit in fits], "seconds": [fit.seconds for fit in fits]}
+    values: dict[str, Sequence[float]] = {"n_features": [fit.size for fit in fits]}
+    values["seconds"] = [fit.seconds for fit in fits]
     for name, scores in protocols.items():
         values |= {f"{name}_f1": scores[:, 0].tolist(), f"{name}_accuracy": scores[:, 1].tolist()}
     return mean_and_spread(values)

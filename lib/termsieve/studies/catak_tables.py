@@ -1,6 +1,6 @@
 """Our results in the layout of Çatak's tables, beside the published numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 CORPORA = ("farm-ads", "news20-rebuilt", "rcv1-sample")
 STANDS_FOR = {"news20-rebuilt": "news20-binary", "rcv1-sample": "rcv1"}
 MEASURES = ["train_f1", "train_accuracy", "test_f1", "test_accuracy"]
-STUDIES = {
+STUDIES: dict[str, Callable[..., pd.DataFrame]] = {
     "corpus": catak.corpus_table,
     "masks": catak.masks,
     "histories": catak.histories,
@@ -23,8 +23,8 @@ STUDIES = {
 }
 
 _SHORT = {"runs": 2, "generations": 50}
-_NEWS20 = {"sizes": [10, 20, 30, 40, 50], "runs": 3, "generations": 100}
-_RCV1 = {"runs": 3, "generations": 100}
+_NEWS20 = {"sizes": [10, 20, 30, 40, 50], "generations": 50}
+_RCV1 = {"generations": 50}
 # Where a study is smaller than the paper's: the bundled task, and Figure 3, which would take hours.
 _REDUCED: dict[tuple[str, str], dict[str, Any]] = {
     ("masks", "reuters-binary"): _SHORT,
