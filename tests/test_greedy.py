@@ -58,7 +58,9 @@ def test_refit_reaches_the_svm_of_scikit_learn(monkeypatch):
 
 
 def test_between_refits_it_is_forward_ridge_regression(monkeypatch):
-    monkeypatch.setattr(greedy, "_refit", lambda _, signs, start, __: (start, signs - signs.mean(0)))
+    monkeypatch.setattr(
+        greedy, "_refit", lambda _, signs, start, __: (start, signs - signs.mean(0))
+    )
     monkeypatch.setattr(greedy, "REFIT_GROWTH", np.nan)  # never due again
     rng = np.random.default_rng(0)
     features = rng.random((300, 12)) * (rng.random((300, 12)) < 0.4)

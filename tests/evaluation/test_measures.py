@@ -16,7 +16,9 @@ def test_macro_f1_is_not_the_mean_of_f1():
 
 @pytest.mark.parametrize("shape", [(50,), (50, 4)])
 def test_against_scikit_learn(shape):
-    truth, predicted = np.random.default_rng(0).integers(4 if len(shape) == 1 else 2, size=(2, *shape))
+    truth, predicted = np.random.default_rng(0).integers(
+        4 if len(shape) == 1 else 2, size=(2, *shape)
+    )
     predicted[predicted == 3] = 0  # a category that is never predicted
     options = {"average": "macro", "zero_division": 0}
     parts = [measure(truth, predicted, **options) for measure in (precision_score, recall_score)]
@@ -34,7 +36,9 @@ def test_interval_of_a_mean_matches_the_normal_one():
     values = np.random.default_rng(0).random((900, 1))
     mean, low, high = estimate(Bootstrap(900).totals(values)[:, 0] / 900)
     assert mean == pytest.approx(values.mean())
-    assert (low, high) == pytest.approx(stats.norm.interval(0.95, mean, values.std() / 30), abs=2e-3)
+    assert (low, high) == pytest.approx(
+        stats.norm.interval(0.95, mean, values.std() / 30), abs=2e-3
+    )
 
 
 def test_two_methods_face_the_same_resamples():

@@ -107,14 +107,18 @@ def test_against_plain_loops(name, several_labels):
 )
 def test_worked_by_hand(name, expected):
     values = [[1.5, 0], [0.5, 0.5], [0.5, 1], [0, 1]]
-    assert score_terms(values, list("aabb"), name, per_category=True)[0, 0] == pytest.approx(expected)
+    assert score_terms(values, list("aabb"), name, per_category=True)[0, 0] == pytest.approx(
+        expected
+    )
 
 
 def test_each_score_has_its_own_merge():
     counts, members, _ = random_corpus(2, several_labels=True)
     own = dict.fromkeys(["ig", "chi", "cmfs", "ocfs", "fcfs"], "mean")
     for name, merge in (own | {"exfcfs": "max", "dia": "max", "gini": "sum"}).items():
-        assert (score_terms(counts, members, name) == score_terms(counts, members, name, merge)).all()
+        assert (
+            score_terms(counts, members, name) == score_terms(counts, members, name, merge)
+        ).all()
     assert (score_terms(counts, members, "df") == (counts > 0).sum(axis=0)).all()
 
 

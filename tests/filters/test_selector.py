@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,9 @@ def test_keeps_the_best_terms_by_name():
     selector = FilterSelector("chi", k=3).fit(toy, toy.index)
     assert selector.get_feature_names_out().tolist() == ["profit", "wheat", "tonne"]
     assert selector.classes_.tolist() == ["earn", "grain", "ship"]
-    assert (selector.category_scores_ == score_terms(toy, toy.index, "chi", per_category=True)).all()
+    assert (
+        selector.category_scores_ == score_terms(toy, toy.index, "chi", per_category=True)
+    ).all()
 
 
 def test_ties_go_to_the_lowest_columns():
@@ -89,7 +92,7 @@ def test_grid_search_from_text():
 
 
 def cut(counts, y, edges):
-    return [(counts[start:end], y[start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+    return [(counts[start:end], y[start:end]) for start, end in pairwise(edges)]
 
 
 @pytest.mark.parametrize("name", SCORES)

@@ -80,7 +80,8 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> None:
             log_output=True,
             stdout_file=_Skips(),
             stderr_file=sys.stderr,
-            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            # Under load, a kernel logs its own shutdown as an error.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         cause = _COLOUR_CODE.sub("", f"{error.ename}: {error.evalue}")

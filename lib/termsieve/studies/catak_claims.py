@@ -80,7 +80,8 @@ def population_matters(populations: pd.DataFrame) -> Verdict:
         "later than the smallest; up to two thirds of the largest, no accuracy differs clearly "
         f"from the smallest's; at the largest it is clearly lower. {_PARTS}",
         of_parts(part.mean() > 0.5 for part in parts),
-        f"{number} The runs had at most {populations['generations'].max()} generations, the paper's 1,000.",
+        f"{number} Our runs had at most {populations['generations'].max()} generations; the "
+        "paper's had 1,000.",
         "13_population_size.ipynb",
     )
 
