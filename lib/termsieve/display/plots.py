@@ -122,7 +122,8 @@ def panels_of(
     for axes in grid[len(groups) :]:
         axes.remove()
     for axes, (keys, _) in zip(grid, groups, strict=False):
-        axes.set_title(", ".join(_title(*pair) for pair in zip(by, keys, strict=True)))
+        parts = [_title(*pair) for pair in zip(by, keys, strict=True)]
+        axes.set_title((",\n" if sum(map(len, parts)) > 32 else ", ").join(parts))
     return figure, zip(grid, (group for _, group in groups), strict=False)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from termsieve.display.plots import panels_of, with_legend
+from termsieve.display.plots import NAMES, panels_of, with_legend
 
 LOOKS: dict[str, dict[str, Any]] = {
     "best ever": {"color": "#000000", "linestyle": "-", "marker": "o"},
@@ -48,6 +48,6 @@ def by_population(table: pd.DataFrame) -> Figure:
             axes.plot(x, y, label=mask, markersize=4, **look)
             axes.errorbar(x, y, line[f"{name}_sd"], fmt="none", color=look["color"], capsize=2)
         length = f"{first['runs']} runs of {first['generations']} generations"
-        axes.set_title(f"{axes.get_title().partition(', ')[2]}\n{length}")
+        axes.set_title(f"{NAMES.get(first['corpus'], first['corpus'])}\n{length}")
         axes.set(xlabel="population", ylabel=quantities[name], xticks=rows["population"].unique())
     return with_legend(figure)
