@@ -6,7 +6,7 @@ import pytest
 from termsieve._places import BUNDLE
 from termsieve.published import published
 from termsieve.studies import catak_claims, ledger, nam_claims
-from termsieve.studies.verdicts import by_share, of_parts
+from termsieve.studies.verdicts import by_halves, by_share, of_parts
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,11 @@ from termsieve.studies.verdicts import by_share, of_parts
 )
 def test_the_share_rule_at_its_edges(holding, verdict):
     assert by_share(case < holding for case in range(10)) == verdict
+
+
+def test_a_large_half_does_not_hide_a_small_one():
+    assert by_halves([True] * 50, [True, False]) == "partly"
+    assert by_halves([False] * 50, [True]) == "partly"
 
 
 def test_no_cases_and_parts():

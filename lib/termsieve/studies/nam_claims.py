@@ -7,7 +7,7 @@ import pandas as pd
 from termsieve.evaluation.measures import dimension_reduction_rate
 from termsieve.published import published
 from termsieve.studies.nam_tables import results
-from termsieve.studies.verdicts import NOT_TESTABLE, Verdict, by_share, count, of_parts
+from termsieve.studies.verdicts import NOT_TESTABLE, Verdict, by_halves, by_share, count, of_parts
 
 if TYPE_CHECKING:
     from termsieve.book import Book
@@ -18,6 +18,10 @@ RARE = (
     *("C01", "C06", "C08", "C10", "C12", "C20", "C21"),
 )
 BASELINES = ["CHI", "IG", "CMFS", "OCFS"]
+_HALVES = (
+    "Reproduced if each half of the claim holds in 90% of its cases; not reproduced if each holds "
+    "in under 50%; else partly."
+)
 _SHARE = "Reproduced if this holds in 90% of the cases, partly if in half."
 
 
@@ -108,8 +112,8 @@ def rare_categories_gain(f1: pd.DataFrame, separations: pd.DataFrame) -> Verdict
         "At L = 60 FCFS and ExFCFS beat IG and CMFS on rare categories, and ExFCFS beats FCFS on "
         "those that are also poorly separated.",
         "A case is one such comparison on one category that the paper calls rare; poorly "
-        f"separated means below the corpus's median. {_SHARE}",
-        by_share([*beaten, *extended]),
+        f"separated means below the corpus's median. {_HALVES}",
+        by_halves(beaten, extended),
         f"They beat IG and CMFS in {count(beaten)} comparisons; ExFCFS beats FCFS in "
         f"{count(extended)}.",
         "09_categories_and_overlap.ipynb",
@@ -128,8 +132,8 @@ def own_terms_are_better(overlap: pd.DataFrame) -> Verdict:
         "N4",
         "The terms that only FCFS picks beat those that only a baseline picks, and lose to those "
         "that only ExFCFS picks.",
-        f"A case is a pair of cells of Table 9, in the claimed order. {_SHARE}",
-        by_share([*wins, *losses]),
+        f"A case is a pair of cells of Table 9, in the claimed order. {_HALVES}",
+        by_halves(wins, losses),
         f"FCFS's own terms beat a baseline's in {count(wins)} pairs, and lose to ExFCFS's in "
         f"{count(losses)}.",
         "09_categories_and_overlap.ipynb",
@@ -143,8 +147,8 @@ def best_reduction_rate(rates: pd.DataFrame) -> Verdict:
     return Verdict(
         "N5",
         "ExFCFS has the best dimension reduction rate, and FCFS the second best.",
-        f"A case is one of the two places, for one corpus and measure. {_SHARE}",
-        by_share([*first, *second]),
+        f"A case is one of the two places, for one corpus and measure. {_HALVES}",
+        by_halves(first, second),
         f"ExFCFS is first in {count(first)} rankings, and FCFS second in {count(second)}.",
         "09_categories_and_overlap.ipynb",
     )
