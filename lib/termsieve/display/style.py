@@ -58,8 +58,12 @@ def apply() -> None:
 
 def save_and_show(figure: Figure, stem: Path) -> None:
     """Write `stem.png` and `stem.pdf` without dates, so that equal figures are equal files."""
+    # Laying a figure out costs more than drawing it, so it is done once for all three copies.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    edges = figure.get_tightbbox().padded(0.1)
     for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
         with atomic_path(f"{stem}.{suffix}") as scratch:
-            figure.savefig(scratch, dpi=150, bbox_inches="tight", metadata=metadata)
+            figure.savefig(scratch, dpi=150, bbox_inches=edges, metadata=metadata)
     plt.show()
     plt.close(figure)
