@@ -2,6 +2,7 @@
 
 import hashlib
 import queue
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from sklearn.base import BaseEstimator
 
 from termsieve.evaluation.catak import f1_and_accuracy, fit_classifier
 from termsieve.genetic.encoding import unpack
+from termsieve.genetic.routing import Router
 from termsieve.solvers.block import Block
 from termsieve.solvers.grouping import group_masks
 from termsieve.solvers.population import PopulationTrainer
@@ -50,7 +52,9 @@ class MaskScorer:
         self.train, self.train_labels = X[~held_out], labels[~held_out]
         self.held_out, self.truth = X[held_out], labels[held_out]
         self._known: dict[bytes, np.ndarray] = {}
-        self._idle_blocks: queue.SimpleQueue[Block] = queue.SimpleQueue()
+        self._idle: dict[PopulationTrainer, queue.SimpleQueue[Block]] = defaultdict(
+            queue.SimpleQueue
+        )
 
     def __call__(self, masks: np.ndarray) -> np.ndarray:
         """Masks × (F1, accuracy). A mask is trained on once, however often it recurs."""
@@ -83,36 +87,42 @@ class MaskScorer:
                 for on in (np.flatnonzero(unpack(mask, self.n_features)) for mask in masks)
             )
             return np.array(Parallel(self.n_jobs)(jobs))
-        trainer, workers = self._trainer, effective_n_jobs(self.n_jobs)
-        groups = group_masks(trainer.design, masks)
+        groups = [
+            (trainer, routed[group])
+            for trainer, routed in self._router.route(masks)
+            for group in group_masks(trainer.design, masks[routed])
+        ]
+        work = [(trainer, self._idle[trainer], masks[group]) for trainer, group in groups]
+        workers = effective_n_jobs(self.n_jobs)
         if workers == 1 or len(groups) == 1:
-            parts = [self._predict_block(trainer, masks[group]) for group in groups]
+            parts = [_predict_block(*job) for job in work]
         else:
             threads = Parallel(workers, require="sharedmem")
-            parts = threads(delayed(self._predict_block)(trainer, masks[group]) for group in groups)
-        return np.concatenate(parts)[np.argsort(np.concatenate(groups))]
-
-    def _predict_block(self, trainer: PopulationTrainer, masks: np.ndarray) -> np.ndarray:
-        try:
-            block = self._idle_blocks.get_nowait()
-        except queue.Empty:
-            block = trainer.new_block()
-        predicted = trainer.predict(block, masks)
-        self._idle_blocks.put(block)
-        return predicted
+            parts = threads(delayed(_predict_block)(*job) for job in work)
+        return np.concatenate(parts)[np.argsort(np.concatenate([group for _, group in groups]))]
 
     @cached_property
-    def _trainer(self) -> PopulationTrainer:
+    def _router(self) -> Router:
         train, held_out = sparse.csr_array(self.train), sparse.csr_array(self.held_out)
-        return PopulationTrainer(
-            str(self.classifier), train, self.train_labels, held_out, self.seed
-        )
+        return Router(str(self.classifier), train, self.train_labels, held_out, self.seed)
 
     @cached_property
     def _by_column(self) -> tuple[Any, Any]:
         if not sparse.issparse(self.train):
             return self.train, self.held_out
         return self.train.tocsc(), self.held_out.tocsc()
+
+
+def _predict_block(
+    trainer: PopulationTrainer, idle: queue.SimpleQueue[Block], masks: np.ndarray
+) -> np.ndarray:
+    try:
+        block = idle.get_nowait()
+    except queue.Empty:
+        block = trainer.new_block()
+    predicted = trainer.predict(block, masks)
+    idle.put(block)
+    return predicted
 
 
 def _fit_and_predict(

@@ -21,7 +21,8 @@ _INT32_MAX = 2**31 - 1
 class PopulationTrainer:
     """Linear models for many masks over the same rows, one class against the rest.
 
-    `labels` are 0, 1, ...; with two classes one model is trained, for class 1.
+    `labels` are 0, 1, ...; with two classes one model is trained, for class 1. Only MaxEnt has
+    a use for families.
     """
 
     def __init__(
@@ -31,9 +32,11 @@ class PopulationTrainer:
         labels: np.ndarray,
         held_out: sparse.csr_array,
         seed: int,
+        seek_families: bool = False,
     ) -> None:
         self.classifier = classifier
-        self.design = Design.of(train, labels, held_out)
+        self.design = Design.of(train, labels, held_out, seek_families and classifier == "maxent")
+        self._visits = self.design.visits
         n_classes = int(labels.max()) + 1
         positives = np.arange(n_classes)[1:] if n_classes == 2 else np.arange(n_classes)
         is_positive = labels[self.design.originals] == positives[:, None]
@@ -57,20 +60,22 @@ class PopulationTrainer:
             self._signs[model],
         )  # fmt: skip
         seed = self._seeds[model]
+        dual = self._costs, catak.DUAL_TOLERANCE, catak.MAX_SWEEPS, seed
         if self.classifier == "sgd":
             rates = catak.SGD_LEARNING_RATE, catak.SGD_REGULARISATION
             block.sweeps = sgd.train_sgd(
                 *common, self.design.copies, *rates, catak.SGD_EPOCHS, seed
             )
+        elif self.classifier == "svm":
+            block.sweeps = svm.train_svm(*common, *dual)
         else:
-            solve = svm.train_svm if self.classifier == "svm" else maxent.train_maxent
-            block.sweeps = solve(*common, self._costs, catak.DUAL_TOLERANCE, catak.MAX_SWEEPS, seed)
+            block.sweeps = maxent.train_maxent(*common, block.family_rows, self._visits, *dual)
         return bias
 
     def decisions(self, block: Block, masks: np.ndarray) -> np.ndarray:
         """Decision values of the held-out rows, models × masks × rows, for up to `LANES` masks."""
         block.load(masks)
-        first = len(self.design.originals)
+        first = self.design.first_held_out
         values = np.empty((len(self._signs), len(self.design.scales) - first, LANES), np.float32)
         for model, out in enumerate(values):
             bias = self.train(block, model)
