@@ -1,6 +1,11 @@
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import nbformat
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -119,3 +124,60 @@ def test_in_place_stores_outputs_and_no_trace_of_the_run():
     assert printed("notebooks/02_bar.ipynb") == ["1\n2\n", "3\n"]
     stored = Path("notebooks/02_bar.ipynb").read_text()
     assert not any(trace in stored for trace in ("papermill", "injected", "iopub", "version"))
+
+
+def meeting(own, other):
+    """A cell that ends only once the other notebook has begun."""
+    return (
+        f"import pathlib, time\npathlib.Path('{own}').touch()\nfor _ in range(600):\n"
+        f"    if pathlib.Path('{other}').exists(): break\n    time.sleep(0.1)\n"
+        "else: raise TimeoutError"
+    )
+
+
+def test_the_two_strands_run_at_once_and_the_overview_after_both():
+    write("10_left.ipynb", "", meeting("left", "right"))
+    write("11_right.ipynb", "", meeting("right", "left"))
+    write(
+        "00_overview.ipynb", "", "import os; print(sorted(os.listdir(f'{output_dir}/notebooks')))"
+    )
+    assert main(["reproduce", "0", "10", "11"]) == 0
+    seen = printed("outputs/quick/notebooks/00_overview.ipynb")
+    assert seen == ["['10_left.ipynb', '11_right.ipynb']\n"]
+
+
+@pytest.mark.parametrize("options", ["--profile full", "-p n_jobs 1"])
+def test_the_full_profile_or_a_number_of_workers_runs_one_notebook_at_a_time(options, capsys):
+    write("11_right.ipynb", "n_jobs = -1")
+    assert main(["reproduce", "7", "11", *options.split()]) == 0
+    said = capsys.readouterr().out
+    assert said.index("07 done") < said.index("11_right.ipynb")
+
+
+def test_a_failure_in_one_strand_fails_the_run_before_the_overview(capsys):
+    write("11_right.ipynb", "")
+    assert main(["reproduce", "0", "1", "7", "11"]) == 1
+    out, err = capsys.readouterr()
+    assert "01_broken.ipynb failed" in err
+    assert "07_search" not in out and "00_overview" not in out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_leaves_no_worker_behind(stop):
+    for name in ("10_left", "11_right"):
+        start = "import os, time\nworker = __import__('subprocess').Popen(['sleep', '100'])"
+        write(f"{name}.ipynb", "", start, "os.mkdir(f'{worker.pid}.pid')\ntime.sleep(100)")
+    run = subprocess.Popen(
+        [sys.executable, "-m", "termsieve", "reproduce", "10", "11"],
+        # A test run in the background would pass on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while len(marks := list(Path().glob("*.pid"))) < 2:
+        assert run.poll() is None
+        time.sleep(0.1)
+    workers = [psutil.Process(int(mark.stem)) for mark in marks]
+    run.send_signal(stop)
+    assert run.wait(60) == 130
+    _, left = psutil.wait_procs(workers, timeout=5)
+    assert [worker for worker in left if worker.status() != psutil.STATUS_ZOMBIE] == []

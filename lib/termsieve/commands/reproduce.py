@@ -4,6 +4,7 @@ Finished parts of a study are cached, so a run that was stopped resumes where it
 """
 
 import argparse
+import itertools
 import sys
 import time
 from importlib.util import find_spec
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Run the chosen notebooks, and stop at the first that fails."""
     if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
         raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
-    from termsieve.commands import notebooks
+    from termsieve.commands import notebooks, strands
 
     parameters = notebooks.parse_parameters(arguments.parameter)
     profile = parameters.pop("profile", arguments.profile)
@@ -58,18 +59,24 @@ def run(arguments: argparse.Namespace) -> int:
     paths = notebooks.choose(book_root() / "notebooks", arguments.numbers)
     if not arguments.in_place:
         parameters |= {"profile": profile, "output_dir": str(folder)}
-    shares = notebooks.share_out(parameters, paths)
+    shares = dict(zip(paths, notebooks.share_out(parameters, paths), strict=True))
+    places = itertools.count(1)
 
-    for place, (path, share) in enumerate(zip(paths, shares, strict=True), start=1):
-        print(f"[{place}/{len(paths)}] {path.name}", flush=True)
+    def execute(path: Path) -> bool:
+        print(f"[{next(places)}/{len(paths)}] {path.name}", flush=True)
         started = time.perf_counter()
+        target = path if arguments.in_place else folder / "notebooks" / path.name
         try:
-            notebooks.execute(
-                path, path if arguments.in_place else folder / "notebooks" / path.name, share
-            )
+            notebooks.execute(path, target, shares[path])
         except notebooks.NotebookError as error:
             print(error, file=sys.stderr)
-            return 1
-        print(f"      done in {time.perf_counter() - started:.0f} s", flush=True)
+            return False
+        print(f"      {path.name[:2]} done in {time.perf_counter() - started:.0f} s", flush=True)
+        return True
+
+    # The full profile's studies fill every core, and whoever sets n_jobs has chosen a number.
+    together = profile == "quick" and "n_jobs" not in parameters
+    if not strands.run_in_strands(execute, paths, together):
+        return 1
     print(f"Tables and figures are in {folder}")
     return 0
