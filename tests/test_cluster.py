@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from termsieve import FilterSelector, GeneticSelector, TermCounter
+from termsieve.book.own_corpus import cross_validate
 from termsieve.corpora.files import Documents
 from termsieve.corpora.reuters import read_sample
 from termsieve.genetic.repeats import repeat_search
 from termsieve.selection import Selection
-from termsieve.studies.own_corpus import cross_validate
 
 distributed = pytest.importorskip("distributed")
 import dask  # noqa: E402
@@ -86,7 +86,7 @@ def here_and_on_cluster(client, tmp_path, monkeypatch):
 
 
 def test_a_study_gives_the_same_table_on_a_cluster(here_and_on_cluster, monkeypatch):
-    monkeypatch.setattr("termsieve.studies.own_corpus.FEWEST_FOR_WORKERS", 0)
+    monkeypatch.setattr("termsieve.book.own_corpus.FEWEST_FOR_WORKERS", 0)
     texts = ARTICLES["text"].to_numpy(dtype=object)
     documents = Documents(texts, MEMBERSHIP.to_numpy(), MEMBERSHIP.columns.to_numpy(), None)
     here, there = here_and_on_cluster(

@@ -25,9 +25,9 @@ from sklearn_genetic.callbacks.base import BaseCallback
 from threadpoolctl import threadpool_limits
 
 from termsieve import GeneticSelector, load_corpus
-from termsieve.evaluation.catak import CLASSIFIERS, make_classifier
+from termsieve.genetic.catak_classifiers import CLASSIFIERS, make_classifier
+from termsieve.genetic.fitness import MaskScorer, hold_out
 from termsieve.genetic.objective import resolve_objective
-from termsieve.genetic.scoring import MaskScorer, hold_out
 from termsieve.genetic.search import Search, Settings
 
 PAPER = GeneticSelector()

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from termsieve import load_corpus, score_terms
-from termsieve.studies.comparisons import measured
-from termsieve.studies.protocol import Experiment, predict
+from termsieve.book.nam.comparisons import measured
+from termsieve.book.nam.protocol import Experiment, predict
 
 SELECTIONS = [("exfcfs", 20), ("chi", 60), ("fcfs", 200), ("ig", 1000)]
 

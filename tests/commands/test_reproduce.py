@@ -9,8 +9,8 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from termsieve.book.runner import choose, parse_parameters
 from termsieve.cli import main
-from termsieve.commands.notebooks import choose, parse_parameters
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 

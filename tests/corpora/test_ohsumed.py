@@ -5,9 +5,9 @@ import tarfile
 import pytest
 
 from termsieve import load_corpus
+from termsieve.book.published import published
 from termsieve.corpora import ohsumed
 from termsieve.corpora.download import data_folder
-from termsieve.published import published
 
 MADE_UP = {
     "test/C04/0000001": "Tumors and unseen lesions",

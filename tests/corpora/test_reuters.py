@@ -6,9 +6,9 @@ import pytest
 
 from termsieve import TermCounter, load_corpus
 from termsieve._places import BUNDLE
+from termsieve.book.published import published
 from termsieve.cli import main
 from termsieve.corpora import reuters
-from termsieve.published import published
 
 PAPER = published("nam2015_corpora").query("corpus == 'reuters'").set_index("category")
 

@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse
 
 from termsieve.genetic.encoding import pack
-from termsieve.genetic.routing import Router
-from termsieve.genetic.scoring import MaskScorer
-from termsieve.solvers.population import PopulationTrainer
+from termsieve.genetic.fitness import MaskScorer
+from termsieve.genetic.kernels.population import PopulationTrainer
+from termsieve.genetic.kernels.routing import Router
 
 COLUMNS = 1500
 SHARES = np.array([0.5, 0.01, 0.2, 0.03, 0.9])

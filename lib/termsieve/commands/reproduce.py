@@ -48,7 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     """Run the chosen notebooks, and stop at the first that fails."""
     if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
         raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
-    from termsieve.commands import notebooks, strands
+    from termsieve.book import runner as notebooks
+    from termsieve.book import strands
 
     parameters = notebooks.parse_parameters(arguments.parameter)
     profile = parameters.pop("profile", arguments.profile)

@@ -1,12 +1,14 @@
 """The one shape in which every corpus reaches the methods."""
 
 import hashlib
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+
+_BY_DOCUMENT = ("counts", "labels", "split", "texts", "groups")
 
 
 class CorpusUnavailableError(FileNotFoundError):
@@ -15,39 +17,67 @@ class CorpusUnavailableError(FileNotFoundError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Documents as a sparse matrix, with their labels and their train/test split.
+    """Labelled documents, as counts or as texts, with their split.
 
     Attributes
     ----------
-    name : the name that `load_corpus` takes.
-    counts : documents × terms, CSR.
-    labels : one label a document, or a documents × categories 0/1 matrix.
-    categories : the distinct labels in order, or the names of the label matrix's columns.
-    terms : the name of each column, or None where the source gives none.
-    split : "train" or "test" for each document.
-    source : where the data comes from, and who labelled it.
+    name : str
+        The name that `load_corpus` takes, or that of the file.
+    counts : scipy.sparse.csr_array or None
+        Documents × terms. None where the corpus is still text.
+    labels : numpy.ndarray
+        One label a document, or a documents × categories 0/1 matrix.
+    categories : numpy.ndarray
+        The distinct labels in order, or the names of the label matrix's columns.
+    terms : numpy.ndarray or None
+        The name of each column, where the source gives one.
+    split : numpy.ndarray
+        "train" or "test" for each document. A corpus without a split is "train" throughout.
+    source : str
+        Where the data comes from, and who labelled it.
+    texts : numpy.ndarray or None
+        The text of each document, where there are no counts.
+    groups : numpy.ndarray or None
+        The group of each document, such as its author. Folds keep a group together.
+
+    Examples
+    --------
+    >>> from termsieve import load_corpus
+    >>> load_corpus("reuters").train
+    Corpus('reuters': 6,489 documents, 16,362 terms, 10 categories)
     """
 
     name: str
-    counts: sparse.csr_array
+    counts: Any
     labels: np.ndarray
     categories: np.ndarray
     terms: np.ndarray | None
     split: np.ndarray
     source: str
+    texts: np.ndarray | None = None
+    groups: np.ndarray | None = None
 
     def __repr__(self) -> str:
-        documents, terms = self.counts.shape
+        content = "as text" if self.counts is None else f"{self.counts.shape[1]:,} terms"
         return (
-            f"Corpus({self.name!r}: {documents:,} documents, {terms:,} terms, "
+            f"Corpus({self.name!r}: {len(self.split):,} documents, {content}, "
             f"{len(self.categories)} categories)"
         )
 
+    @property
+    def X(self) -> Any:
+        """The counts or, where there are none, the texts: what scikit-learn calls X."""
+        return self.texts if self.counts is None else self.counts
+
+    @property
+    def y(self) -> np.ndarray:
+        """The labels, under scikit-learn's name."""
+        return self.labels
+
     def rows(self, index: np.ndarray) -> Self:
         """The documents at `index`, a mask or positions."""
-        return replace(
-            self, counts=self.counts[index], labels=self.labels[index], split=self.split[index]
-        )
+        parts = {name: getattr(self, name) for name in _BY_DOCUMENT}
+        return replace(self, **{n: part[index] for n, part in parts.items() if part is not None})
 
     @property
     def train(self) -> Self:
@@ -73,12 +103,16 @@ class Corpus:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A SHA-256 of the matrix, the labels and the split, the same on every machine."""
-        counts = self.counts.sorted_indices()
+        """A SHA-256 of the documents, the labels and the split, the same on every machine."""
         digest = hashlib.sha256()
-        for whole in (counts.shape, counts.indptr, counts.indices, self.membership):
-            digest.update(np.asarray(whole, dtype="<i8").tobytes())
-        # Single precision hides the last-bit differences between maths libraries.
-        digest.update(counts.data.astype("<f4").tobytes())
+        if self.counts is None:
+            digest.update(json.dumps(self.X.tolist()).encode())
+            digest.update(self.membership.tobytes())
+        else:
+            counts = self.counts.sorted_indices()
+            for whole in (counts.shape, counts.indptr, counts.indices, self.membership):
+                digest.update(np.asarray(whole, dtype="<i8").tobytes())
+            # Single precision hides the last-bit differences between maths libraries.
+            digest.update(counts.data.astype("<f4").tobytes())
         digest.update((self.split == "train").tobytes())
         return digest.hexdigest()

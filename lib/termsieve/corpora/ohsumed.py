@@ -10,7 +10,7 @@ import pandas as pd
 
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.download import fetch
-from termsieve.corpora.words import WordCounts, within
+from termsieve.corpora.labelled_texts import WordCounts, within
 from termsieve.text.stems import StopWords
 
 ARCHIVE = "ohsumed-first-20000-docs.tar.gz"

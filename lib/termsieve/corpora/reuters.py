@@ -10,7 +10,7 @@ from scipy import sparse
 from termsieve._files import atomic_path, write_text
 from termsieve._places import BUNDLE
 from termsieve.corpora.corpus import Corpus
-from termsieve.corpora.words import WordCounts, within
+from termsieve.corpora.labelled_texts import WordCounts, within
 from termsieve.text.stems import StopWords
 
 SOURCE = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 
-from termsieve.evaluation.catak import CLASSIFIERS
+from termsieve.genetic.catak_classifiers import CLASSIFIERS
 from termsieve.genetic.objective import OBJECTIVES
 from termsieve.genetic.operators import MUTATIONS
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from termsieve.genetic.encoding import SETTLED_THRESHOLD, pack
-from termsieve.solvers.lanes import kernel, prefetch
+from termsieve.genetic.kernels.lanes import kernel, prefetch
 
 
 class GenePool:

@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
 
-from termsieve.genetic.selector import GeneticSelector
+from termsieve.genetic.wrapper import GeneticSelector
 
 
 def repeat_search(

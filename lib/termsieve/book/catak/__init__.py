@@ -1,0 +1,1 @@
+"""Çatak's paper: its searches, its tables and its claims."""

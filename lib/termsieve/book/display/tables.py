@@ -1,0 +1,88 @@
+"""Tables for a page, a spreadsheet and print."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from termsieve.book.verdicts import Verdict
+
+_MARKDOWN = str.maketrans({"|": r"\|", "$": r"\$", "\n": " "})
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash ", "~": r"\textasciitilde ", "^": r"\textasciicircum "}
+    | {"<": r"\textless ", ">": r"\textgreater ", "|": r"\textbar "}
+    | {"[": "{[}"}  # after the end of a row it would open an argument
+)
+
+
+def flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """One header row and no index, as a CSV file has."""
+    table = frame.set_axis([_joined(column) for column in frame.columns], axis="columns")
+    unnamed = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
+    return table.reset_index(drop=unnamed)
+
+
+def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
+    """A booktabs `tabular`, with all text escaped and the cells where `bold` is true in bold."""
+    table = flat(frame)
+    styler = table.style.hide().format(_latex_text, na_rep="").format_index(_latex_text, axis=1)
+    for column in table.select_dtypes("float"):
+        styler.format(precision=_decimals(table[column]), na_rep="", subset=[column])
+    if bold is not None:
+        marks = flat(bold).iloc[:, -bold.shape[1] :].map(lambda mark: "bfseries:;" if mark else "")
+        styler.apply(lambda _: marks, axis=None, subset=list(marks.columns))
+    return styler.to_latex(hrules=True)
+
+
+def top_terms(scores: Mapping[str, np.ndarray], terms: np.ndarray, n: int = 12) -> pd.DataFrame:
+    """A column of the n best terms for each named vector of scores."""
+    best = {
+        name.strip(): terms[np.argsort(-values, stable=True)[:n]] for name, values in scores.items()
+    }
+    return pd.DataFrame(best, pd.RangeIndex(1, n + 1, name="rank"))
+
+
+def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "MarkdownTable":
+    """A table whose bold cells and links survive on a repository page, which strips CSS."""
+    cells = frame.map(lambda value: f"{value:.2f}" if isinstance(value, float) else str(value))
+    cells = cells.mask(frame.isna(), "")
+    if bold is not None:
+        cells = cells.mask(bold, "**" + cells + "**")
+    table = flat(cells)
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    lines = (" | ".join(str(cell).translate(_MARKDOWN) for cell in row) for row in rows)
+    return MarkdownTable("\n".join(f"| {line} |" for line in lines))
+
+
+def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
+    """Claims with their rule, their verdict in bold, and the number behind it."""
+    table = pd.DataFrame(verdicts).set_index("claim")[["statement", "rule", "verdict", "number"]]
+    return markdown(table.assign(verdict="**" + table["verdict"] + "**"))
+
+
+class MarkdownTable:
+    """Shown as Markdown, with the same text as its plain form, which nbval compares."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
+def _latex_text(value: object) -> str:
+    return str(value).translate(_LATEX)
+
+
+def _joined(column: object) -> str:
+    parts = column if isinstance(column, tuple) else (column,)
+    return " ".join(str(part) for part in parts).strip()
+
+
+def _decimals(values: pd.Series) -> int:
+    """The fewest decimals, up to six, that show a column of rounded numbers whole."""
+    return next((n for n in range(6) if not ((values.round(n) - values).abs() > 1e-9).any()), 6)

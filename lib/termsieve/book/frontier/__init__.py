@@ -1,0 +1,1 @@
+"""The selectors side by side."""

@@ -1,0 +1,1 @@
+"""Nam and Ho's paper: its tables, its readings and its claims."""

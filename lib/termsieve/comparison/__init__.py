@@ -1,0 +1,1 @@
+"""One experiment: select, train, score."""

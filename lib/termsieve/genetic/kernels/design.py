@@ -1,0 +1,141 @@
+"""The matrix of a search, rearranged once so that every generation reads as little as it can."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from termsieve.genetic.kernels.families import find_families, split_off_cores
+
+SHORT_ROW, MOST_VISITS = 20, 4
+
+
+@dataclass(frozen=True)
+class Design:
+    """Distinct training rows, their families' cores, then the rows to predict.
+
+    A *private* column occurs in one training row and nowhere else. Its weight is always that row's
+    dual coefficient times the value, so it needs no storage: it only adds to the row's own
+    diagonal entry. A *shared* column occurs in a training row and in some other row. No other
+    column can affect a prediction.
+
+    Attributes
+    ----------
+    originals : for each distinct training row, the first of the given rows that equals it.
+    copies : for each given training row, its distinct row.
+    columns : the original number of each shared column, the most frequent first.
+    frequencies : how many distinct training rows hold each of them.
+    indptr, indices, values : the shared columns as CSR. `values` is None if no row holds two
+        different values, as in binary data or unit-length binary rows.
+    scales : the one value of each row where `values` is None; otherwise ones.
+    bounds : where each family starts among the training rows, then where the last one ends. The
+        rows before the first are single. A member's row leaves out its core.
+    private : the squares of the private values, under the original column numbers.
+    """
+
+    originals: np.ndarray
+    copies: np.ndarray
+    columns: np.ndarray
+    frequencies: np.ndarray
+    indptr: np.ndarray
+    indices: np.ndarray
+    values: np.ndarray | None
+    scales: np.ndarray
+    bounds: np.ndarray
+    private: sparse.csr_array
+
+    @property
+    def first_held_out(self) -> int:
+        """The number of the first row to predict."""
+        return len(self.originals) + len(self.bounds) - 1
+
+    @property
+    def visits(self) -> np.ndarray:
+        """What a sweep visits: the single rows, and each family under its core's row number."""
+        singles, count = self.bounds[0], len(self.originals)
+        units = np.r_[:singles, count : self.first_held_out].astype(np.int32)
+        if singles == count:
+            return units
+        # With families solved, the slowest rows are short ones with many copies: they pull on
+        # little but the bias, which all other rows hold in place. They are cheap to visit again.
+        lengths = np.diff(self.indptr[: self.first_held_out + 1])
+        lengths[singles:count] += np.repeat(lengths[count:], np.diff(self.bounds))
+        due = np.bincount(self.copies) * SHORT_ROW / (lengths[:count] + SHORT_ROW)
+        due = np.maximum.reduceat(due, np.r_[:singles, self.bounds[:-1]])
+        return np.repeat(units, np.clip(due.round(), 1, MOST_VISITS).astype(int))
+
+    @classmethod
+    def of(
+        cls,
+        train: sparse.csr_array,
+        labels: np.ndarray,
+        held_out: sparse.csr_array,
+        seek_families: bool = False,
+    ) -> Self:
+        """Arrange training rows, their labels (as integers) and the rows to predict."""
+        train, held_out = _canonical(train), _canonical(held_out)
+        originals, copies = _distinct_rows(train, labels)
+        train = train[originals]
+        matrix = sparse.vstack([train, held_out], format="csr")
+        in_training = np.bincount(train.indices, minlength=matrix.shape[1])
+        anywhere = np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+        columns = np.flatnonzero((in_training > 0) & (anywhere > 1))
+        columns = columns[np.argsort(-in_training[columns], kind="stable")]
+        shared = matrix[:, columns].sorted_indices()
+
+        private = train.copy()
+        private.data = np.where(anywhere[private.indices] == 1, private.data**2, np.float32(0))
+        private.eliminate_zeros()
+
+        lengths = np.diff(shared.indptr)
+        scales = np.ones(len(lengths), dtype=np.float32)
+        scales[lengths > 0] = shared.data[shared.indptr[:-1][lengths > 0]]
+        one_value_a_row = np.array_equal(np.repeat(scales, lengths), shared.data)
+        count, bounds = len(originals), np.array([len(originals)])
+        if one_value_a_row and seek_families:
+            shared.data[:] = 1  # the values are in `scales`
+            if families := find_families(shared[:count]):
+                members = np.concatenate(families)
+                order = np.r_[np.setdiff1d(np.arange(count), members), members]
+                bounds = np.cumsum([count - len(members), *map(len, families)])
+                originals, private = originals[order], private[order]
+                copies = np.argsort(order).astype(np.int32)[copies]
+                parts = [split_off_cores(shared[order], bounds), shared[count:]]
+                shared = sparse.vstack(parts, format="csr")
+                scales = np.r_[scales[order], np.ones(len(families), np.float32), scales[count:]]
+        return cls(
+            originals=originals,
+            copies=copies,
+            columns=columns.astype(np.uint32),
+            frequencies=in_training[columns],
+            indptr=shared.indptr.astype(np.int64),
+            indices=shared.indices.astype(np.uint32),
+            values=None if one_value_a_row else shared.data,
+            scales=scales if one_value_a_row else np.ones_like(scales),
+            bounds=bounds,
+            private=private,
+        )
+
+
+def _canonical(matrix: sparse.csr_array) -> sparse.csr_array:
+    if matrix.nnz and np.abs(matrix.data).max() > 1e12:
+        raise ValueError(
+            "X holds values above 1e12, whose squares overflow in the compiled classifiers' "
+            "single precision. Scale X first."
+        )
+    single = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+    single.sum_duplicates()
+    single.eliminate_zeros()
+    return single
+
+
+def _distinct_rows(matrix: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    numbers: dict[tuple[int, bytes, bytes], int] = {}
+    copies = np.empty(len(labels), dtype=np.int32)
+    for row, label in enumerate(labels.tolist()):
+        span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        key = (label, matrix.indices[span].tobytes(), matrix.data[span].tobytes())
+        copies[row] = numbers.setdefault(key, len(numbers))
+    return np.unique(copies, return_index=True)[1], copies

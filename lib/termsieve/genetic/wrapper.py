@@ -1,0 +1,260 @@
+"""The genetic search as a scikit-learn selector."""
+
+import json
+import math
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from termsieve.genetic import checkpoint as checkpoints
+from termsieve.genetic import loop
+from termsieve.genetic.catak_classifiers import fit_classifier
+from termsieve.genetic.checks import check_parameters
+from termsieve.genetic.encoding import pack, unpack
+from termsieve.genetic.fitness import MaskScorer, hold_out
+from termsieve.genetic.objective import Objective, resolve_objective
+from termsieve.genetic.record import FITNESS, HISTORY_COLUMNS, SCORE, SIZE
+from termsieve.genetic.search import Search, Settings
+from termsieve.genetic.start import resolve_rankings
+
+
+class GeneticSelector(SelectorMixin, BaseEstimator):
+    """Search for a subset of features with a genetic algorithm, by default exactly Çatak's.
+
+    **The defaults reproduce the paper; they do not find good features.** Its objective, N/n + F1,
+    is ruled by the size n, and the result is as good as a random mask. To select k features, take::
+
+        GeneticSelector("svm", max_features=k, objective="f1", mutation="swap",
+                        start="filters", generations=100)
+
+    The paper's SVM has C = 0.01, which suits binary features. With short or unit-length rows take
+    "maxent", or pass the classifier that you will use.
+
+    Parameters
+    ----------
+    classifier : "svm", "maxent" or "sgd" (the paper's, trained by compiled kernels), or any
+        scikit-learn classifier (fitted once for each mask).
+    population_size, generations : generation 0, the first population, is not counted.
+    max_features : a budget. No mask with more features is ever scored.
+    objective : "paper" (N/n + F1), "f1", "size" (N/n, which needs no fits), or a function of
+        (score, size) to maximise. The score is the F1 of the last class, or with more than two
+        classes Nam and Ho's Macro-F1. Of two equally fit masks the smaller wins.
+    start : None for the paper's random genes; or a list of filter names, "greedy" and rankings
+        (column numbers, best first); "filters" is greedy, CHI, IG and ExFCFS. It needs
+        `max_features`. A named ranking is made without the held-out rows.
+    mutation : "gaussian" adds N(0, `mutation_scale`²) to a gene, "uniform" draws it from [0, 1],
+        and "redraw" draws it as at the start. "swap" trades features for others, favouring those
+        that `start` ranks high, and gives each child its parent's size.
+    mutation_rate : the chance for each gene; for "swap", for each feature that is on.
+    crossover_rate : the chance of a one-point crossover for each pair of parents.
+    elites : how many of the best compete with the next generation, keeping mask and fitness.
+    decay : whether the threshold starts above 0.5, as in the paper's Eq. 10.
+    validation_fraction : the share of each class held out of X to measure the score.
+    patience : stop after this many generations without a new best mask.
+    time_limit : stop after the generation during which this many seconds have passed.
+    checkpoint : a file to save the search to, every `checkpoint_every` generations and at the end.
+        If it exists the search resumes from it, with the result of an unbroken run.
+    verbose : whether to show a progress bar; None shows one on a terminal.
+    random_state : the seed. Global generators are never used.
+    n_jobs : workers for the masks of one generation; it never changes the result. The compiled
+        classifiers take 16 masks to a worker. For independent runs, see `repeat_search`.
+
+    Attributes
+    ----------
+    support_, fitness_, best_generation_ : the best mask ever seen, its fitness, and its birth.
+    score_ : its score on the held-out rows, refitted by scikit-learn. The search chose the mask on
+        those rows, so the score is optimistic.
+    estimator_ : the classifier, fitted by scikit-learn on all rows and the selected features.
+    offspring_support_ : the best mask of the last generation.
+    history_ : a DataFrame with a row a generation: the threshold, and the fitness, score, accuracy
+        and size of the `best` mask so far, of the best `offspring`, and their `mean` over it.
+    front_ : a DataFrame of the masks that no other beat in both size and score, smallest first:
+        `size`, `score`, `generation` and `columns`.
+    stop_reason_ : "generations", "patience" or "time_limit".
+    held_out_, seed_, classes_ : which rows were held out, the seed in use, and the labels.
+    """
+
+    def __init__(
+        self,
+        classifier: str | BaseEstimator = "svm",
+        *,
+        population_size: int = 30,
+        generations: int = 1000,
+        max_features: int | None = None,
+        objective: str | Objective = "paper",
+        start: str | Sequence[Any] | None = None,
+        mutation: str = "gaussian",
+        mutation_rate: float = 0.01,
+        mutation_scale: float = 1.0,
+        crossover_rate: float = 0.9,
+        elites: int = 1,
+        decay: bool = True,
+        validation_fraction: float = 0.2,
+        patience: int | None = None,
+        time_limit: float | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        checkpoint_every: int = 10,
+        verbose: bool | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.classifier = classifier
+        self.population_size = population_size
+        self.generations = generations
+        self.max_features = max_features
+        self.objective = objective
+        self.start = start
+        self.mutation = mutation
+        self.mutation_rate = mutation_rate
+        self.mutation_scale = mutation_scale
+        self.crossover_rate = crossover_rate
+        self.elites = elites
+        self.decay = decay
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.time_limit = time_limit
+        self.checkpoint = checkpoint
+        self.checkpoint_every = checkpoint_every
+        self.verbose = verbose
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Run the search, or resume it from the checkpoint."""
+        check_parameters(self.get_params(deep=False))
+        deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"y holds one class ({y[0]}); the search needs at least two.")
+
+        path = None if self.checkpoint is None else Path(self.checkpoint).expanduser()
+        saved = checkpoints.read(path) if path and path.exists() else None
+        self.seed_ = self._seed(saved)
+        self.held_out_ = hold_out(labels, self.validation_fraction, self.seed_)
+        scorer = self._scorer(X, labels)
+        search = self._search(scorer)
+        identity = self._identity(search, X, labels) if path else {}
+
+        def save() -> None:
+            if path:
+                checkpoints.save(path, search, identity)
+
+        if path and saved:
+            checkpoints.restore(path, saved, search, identity, self.generations)
+            del saved
+        else:
+            search.begin()
+            save()
+        self.stop_reason_ = loop.run(
+            search,
+            generations=self.generations,
+            patience=self.patience,
+            deadline=deadline,
+            save=save,
+            save_every=self.checkpoint_every,
+            verbose=self.verbose,
+        )
+        self._report(search)
+        self.score_ = scorer.refit_score(self.support_)
+        self.estimator_ = fit_classifier(self.classifier, X[:, self.support_], y, self.seed_)
+        return self
+
+    def score_masks(self, X: Any, y: Any, masks: Any) -> pd.DataFrame:
+        """The fitness, score, accuracy and size that the search gives to each boolean mask.
+
+        `X` and `y` are those that were passed to `fit`.
+        """
+        check_is_fitted(self, "support_")
+        X, y = validate_data(self, X, y, accept_sparse="csr", reset=False)
+        masks = np.atleast_2d(masks)
+        if len(y) != len(self.held_out_) or not np.array_equal(np.unique(y), self.classes_):
+            raise ValueError("score_masks needs the same X and y as fit.")
+        if masks.dtype != bool or masks.shape[1:] != (X.shape[1],):
+            raise ValueError(f"Each mask must be {X.shape[1]} booleans, one for each feature.")
+        measures = self._scorer(X, np.searchsorted(self.classes_, y))(pack(masks))
+        table = pd.DataFrame(measures, columns=["score", "accuracy"]).assign(size=masks.sum(axis=1))
+        objective = resolve_objective(self.objective, X.shape[1])
+        table.insert(0, "fitness", list(map(objective, table["score"], table["size"])))
+        return table
+
+    def _seed(self, saved: dict[str, Any] | None) -> int:
+        if isinstance(self.random_state, np.random.RandomState):
+            return saved["identity"]["seed"] if saved else int(self.random_state.randint(2**31 - 1))
+        if self.random_state is None:
+            return saved["identity"]["seed"] if saved else secrets.randbits(31)
+        return int(self.random_state)
+
+    def _scorer(self, X: Any, labels: np.ndarray) -> MaskScorer:
+        return MaskScorer(self.classifier, X, labels, self.held_out_, self.seed_, self.n_jobs)
+
+    def _search(self, scorer: MaskScorer) -> Search:
+        n_features = self.n_features_in_
+        budget = None if self.max_features is None else min(int(self.max_features), n_features)
+        chosen = self.get_params(deep=False)
+        chosen.update(n_features=n_features, max_features=budget, seed=self.seed_)
+        settings = Settings(**{field.name: chosen[field.name] for field in fields(Settings)})
+        rankings = None
+        if self.start is not None and budget:
+            rankings = resolve_rankings(self.start, scorer.train, scorer.train_labels, budget)
+        objective = resolve_objective(self.objective, n_features)
+        return Search(settings, objective, None if self.objective == "size" else scorer, rankings)
+
+    def _identity(self, search: Search, X: Any, labels: np.ndarray) -> dict[str, Any]:
+        rankings = search.rankings
+        identity = {
+            **asdict(search.settings),
+            "data": checkpoints.data_digest(X, labels),
+            "classifier": checkpoints.describe(self.classifier),
+            "objective": self.objective if isinstance(self.objective, str) else "function",
+            "start": None if rankings is None else checkpoints.digest(rankings.astype("<i8")),
+            "validation_fraction": self.validation_fraction,
+        }
+        return json.loads(json.dumps(identity, default=lambda number: number.item()))
+
+    def _report(self, search: Search) -> None:
+        record, n_features = search.record, self.n_features_in_
+        self.support_ = unpack(record.best.mask, n_features)
+        if not self.support_.any():
+            # Possible with a handful of features. The gene nearest the threshold stands in.
+            self.support_[search.pool.genes[search.members[0]].argmax()] = True
+        self.offspring_support_ = unpack(record.offspring.mask, n_features)
+        self.fitness_ = float(record.best.results[FITNESS])
+        self.best_generation_ = record.best.generation
+        whole = dict.fromkeys(["generation", "best_size", "offspring_size"], np.int64)
+        self.history_ = pd.DataFrame(record.history, columns=HISTORY_COLUMNS).astype(whole)
+        front = [
+            (int(results[SIZE]), results[SCORE], born, np.flatnonzero(unpack(mask, n_features)))
+            for mask, results, born in record.front
+        ]
+        self.front_ = pd.DataFrame(front, columns=["size", "score", "generation", "columns"])
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.sparse = True
+        if isinstance(self.classifier, BaseEstimator):
+            inner = get_tags(self.classifier).input_tags
+            tags.input_tags.sparse, tags.input_tags.positive_only = (
+                inner.sparse,
+                inner.positive_only,
+            )
+        return tags

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from termsieve import load_corpus
+from termsieve.book.nam.protocol import Experiment
+from termsieve.comparison.hinge import fit_hinge
+from termsieve.comparison.smo import SMOClassifier
+
+
+@parametrize_with_checks([SMOClassifier()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_two_points_by_hand():
+    points = sparse.csr_array([[1.0], [3.0]])
+    weights, intercept, _ = fit_hinge(points, np.arange(2), np.array([-1.0, 1]), 10, 1e-9)
+    assert (weights[0], intercept) == pytest.approx((1, -2))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_same_weights_as_libsvm(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((120, 15)) * (rng.random((120, 15)) < 0.2)
+    signs = np.where(X[:, :3].sum(axis=1) + rng.normal(0, 0.2, 120) > 0.5, 1.0, -1.0)
+    weights, intercept, converged = fit_hinge(sparse.csr_array(X), np.arange(120), signs, 1, 1e-8)
+    peer = SVC(kernel="linear", tol=1e-8).fit(X, signs)
+    assert converged
+    assert weights == pytest.approx(peer.coef_[0], abs=1e-4)
+    assert intercept == pytest.approx(peer.intercept_[0], abs=1e-4)
+
+
+@pytest.mark.parametrize(("score", "size"), [("chi", 20), ("exfcfs", 100)])
+def test_same_predictions_as_libsvm_on_reuters(score, size):
+    experiment = Experiment(load_corpus("reuters"))
+    columns = experiment.ranking(score)[:size]
+    train, test = experiment.train_weights[:, columns], experiment.test_weights[:, columns]
+    scale = MinMaxScaler().fit(train.toarray()).transform
+    peer = SVC(kernel="linear").fit(scale(train.toarray()), experiment.targets)
+    ours = SMOClassifier().fit(train, experiment.targets).predict(test)
+    assert (ours == peer.predict(scale(test.toarray()))).mean() > 0.998
+
+
+def test_a_label_matrix_gives_one_machine_a_category():
+    rng = np.random.default_rng(0)
+    X = rng.random((150, 6))
+    members = np.column_stack([X[:, 0] > 0.5, X[:, 1] + X[:, 2] > 1.2, np.zeros(150)]).astype(int)
+    predicted = SMOClassifier(tol=1e-6).fit(X, members).predict(X)
+    scaled = MinMaxScaler().fit_transform(X)
+    for column in range(2):
+        peer = SVC(kernel="linear", tol=1e-6).fit(scaled, members[:, column])
+        assert (predicted[:, column] == peer.predict(scaled)).all()
+    assert not predicted[:, 2].any()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_input_is_left_as_it_was(dtype):
+    dense = np.random.default_rng(0).random((20, 4)).astype(dtype)
+    unsorted = sparse.csr_array(dense)[:, [3, 1, 2, 0]]
+    SMOClassifier().fit(unsorted, np.arange(20) % 2).predict(unsorted)
+    assert (unsorted.toarray() == dense[:, [3, 1, 2, 0]]).all()
