@@ -31,6 +31,12 @@ def refuse_texts(counts: Any) -> None:
         raise ValueError("These are texts, not counts. Put them through TermCounter first.")
 
 
+def is_weighted(matrix: Any) -> bool:
+    """Whether some value is not a whole number, so that these are weights and not counts."""
+    values = matrix.data if sparse.issparse(matrix) else np.asarray(matrix)
+    return values.dtype.kind == "f" and bool((values != np.rint(values)).any())
+
+
 def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
     """A matrix with the same entries in place, but other values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,6 +1,7 @@
 """The filter scores: each is a function from one category to a value for each term."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -109,22 +110,30 @@ def ngl(c: Category) -> np.ndarray:
     return _ratio(np.sqrt(c.n) * _determinant(c), np.sqrt(_margins(c)))
 
 
-# Each score with its own merge. None: the documents that hold the term, each counted once.
-SCORES: dict[str, tuple[Score, str | None]] = {
-    "df": (df, None),
-    "dia": (dia, "max"),
-    "ig": (ig, "mean"),
-    "chi": (chi, "mean"),
-    "cmfs": (cmfs, "mean"),
-    "ocfs": (ocfs, "mean"),
-    "fcfs": (fcfs, "mean"),
-    "exfcfs": (exfcfs, "max"),
-    "bns": (bns, "max"),
-    "gini": (gini, "sum"),
-    "dfs": (dfs, "sum"),
-    "odds": (odds, "max"),
-    "gss": (gss, "max"),
-    "ngl": (ngl, "max"),
+class BuiltIn(NamedTuple):
+    """A score that can be asked for by name."""
+
+    function: Score
+    merge: str | None  # its own; None counts the documents that hold the term, each once
+    stronger_merge: str  # the one that `compare` gives it as a baseline
+    title: str  # as printed in tables
+
+
+SCORES: dict[str, BuiltIn] = {
+    "df": BuiltIn(df, None, "round-robin", "DF"),
+    "dia": BuiltIn(dia, "max", "round-robin", "DIA"),
+    "ig": BuiltIn(ig, "mean", "round-robin", "IG"),
+    "chi": BuiltIn(chi, "mean", "round-robin", "CHI"),
+    "cmfs": BuiltIn(cmfs, "mean", "round-robin", "CMFS"),
+    "ocfs": BuiltIn(ocfs, "mean", "round-robin", "OCFS"),
+    "fcfs": BuiltIn(fcfs, "mean", "round-robin", "FCFS"),
+    "exfcfs": BuiltIn(exfcfs, "max", "max", "ExFCFS"),
+    "bns": BuiltIn(bns, "max", "round-robin", "BNS"),
+    "gini": BuiltIn(gini, "sum", "round-robin", "Gini"),
+    "dfs": BuiltIn(dfs, "sum", "round-robin", "DFS"),
+    "odds": BuiltIn(odds, "max", "round-robin", "Odds ratio"),
+    "gss": BuiltIn(gss, "max", "round-robin", "GSS"),
+    "ngl": BuiltIn(ngl, "max", "round-robin", "NGL"),
 }
 
 

@@ -77,8 +77,7 @@ def resolve(score: str | Score, merge: str | None) -> tuple[Score, str | None]:
         raise ValueError(
             f"Unknown score {score!r}. Pass a function, or one of: {', '.join(SCORES)}."
         )
-    function, own_merge = SCORES[score]
-    return function, merge or own_merge
+    return SCORES[score].function, merge or SCORES[score].merge
 
 
 def merged_scores(

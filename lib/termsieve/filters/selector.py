@@ -40,9 +40,13 @@ class FilterSelector(TopTermsSelector):
         self.k = k
         self.merge = merge
 
+    def check_settings(self) -> None:
+        """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
+        super().check_settings()
+        resolve(self.criterion, self.merge)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Score the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
-        resolve(self.criterion, self.merge)
         return self._rank(gather(self._validated(X), y))
 
     def fit_chunks(self, source: ChunkSource) -> Self:
@@ -51,13 +55,12 @@ class FilterSelector(TopTermsSelector):
         `source` gives pairs (counts, y) and is read twice: pass a list, or a function that
         returns a new iterator. All chunks have the same columns.
         """
-        resolve(self.criterion, self.merge)
-        self._check_k()
+        self.check_settings()
         return self.fit_statistics(gather_chunks(source))
 
     def fit_statistics(self, statistics: CategoryStatistics) -> Self:
         """Fit from sums that are already gathered, such as another selector's `statistics_`."""
-        self._check_k()
+        self.check_settings()
         self.n_features_in_ = len(statistics.total_presence)
         self.__dict__.pop("feature_names_in_", None)
         return self._rank(statistics)

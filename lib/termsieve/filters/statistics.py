@@ -14,7 +14,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termsieve.filters.inputs import as_counts, as_membership, require_contrast, with_values
+from termsieve.filters.inputs import (
+    as_counts,
+    as_membership,
+    is_weighted,
+    require_contrast,
+    with_values,
+)
 
 Chunk = tuple[Any, Any]
 ChunkSource = Iterable[Chunk] | Callable[[], Iterable[Chunk]]
@@ -140,8 +146,7 @@ def gather_chunks(source: ChunkSource) -> CategoryStatistics:
 
 def _survey(counts: sparse.csr_array, classes: np.ndarray) -> Survey:
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    is_weighted = bool((counts.data != np.rint(counts.data)).any())
-    return Survey(counts.shape[0], frequency, is_weighted, classes)
+    return Survey(counts.shape[0], frequency, is_weighted(counts), classes)
 
 
 def _squared_lengths(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:

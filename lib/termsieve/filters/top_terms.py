@@ -20,12 +20,13 @@ class TopTermsSelector(SelectorMixin, BaseEstimator):
     n_features_in_: int
     ranking_: np.ndarray
 
-    def _check_k(self) -> None:
+    def check_settings(self) -> None:
+        """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
         if isinstance(self.k, bool) or not isinstance(self.k, Integral) or self.k < 1:
             raise ValueError(f"k must be a whole number of terms, at least 1, not {self.k!r}.")
 
     def _validated(self, X: Any) -> Any:
-        self._check_k()
+        self.check_settings()
         refuse_texts(X)
         return validate_data(self, X, accept_sparse="csr", dtype="numeric")
 
@@ -38,7 +39,7 @@ class TopTermsSelector(SelectorMixin, BaseEstimator):
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "ranking_")
-        self._check_k()
+        self.check_settings()
         mask = np.zeros(self.n_features_in_, dtype=bool)
         mask[self.ranking_[: self.k]] = True
         return mask
