@@ -1,32 +1,53 @@
-"""The verdict on a paper's claim."""
+"""The verdict on a paper's claim, under one reading of the paper.
+
+A claim is cut into cases, such as the columns of a table. Its `rule` says in one sentence what
+must hold in a case, and `SCALE` says how the cases give a verdict.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+AS_WRITTEN = "as written"
+RECONSTRUCTION = "reconstruction"
+READINGS = (AS_WRITTEN, RECONSTRUCTION)
+
 REPRODUCED = "reproduced"
 PARTLY = "partly"
 NOT_REPRODUCED = "not reproduced"
+INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable here"
+
+SCALE = (
+    "A claim is reproduced if its rule holds in nine cases out of ten, partly reproduced if it "
+    "holds in half, and otherwise not reproduced. Short of nine in ten, it is inconclusive if "
+    "chance could have decided most of the cases."
+)
 
 
 class Verdict(NamedTuple):
-    """One row of the ledger."""
+    """One row of the ledger: one claim under one reading."""
 
     claim: str  # "N1"
     statement: str
-    rule: str  # how the verdict follows from the results
+    rule: str  # what must hold in a case, in one plain sentence
     verdict: str
     number: str  # the figures behind it, in a sentence
     evidence: str  # the notebook's file name
+    reading: str = AS_WRITTEN
 
 
-def by_share(holds: Iterable[bool]) -> str:
-    """Reproduced if at least nine cases in ten hold; partly if at least half do."""
+def by_share(holds: Iterable[bool], unclear: Iterable[bool] | None = None) -> str:
+    """The verdict that `SCALE` gives to these cases.
+
+    `unclear` marks the cases that chance could decide, such as those whose interval holds zero.
+    """
     cases = list(holds)
     if not cases:
         return NOT_TESTABLE
     if 10 * sum(cases) >= 9 * len(cases):
         return REPRODUCED
+    if unclear is not None and 2 * sum(unclear) > len(cases):
+        return INCONCLUSIVE
     return PARTLY if 2 * sum(cases) >= len(cases) else NOT_REPRODUCED
 
 
