@@ -12,6 +12,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 CLASSIFIERS = ("svm", "maxent", "sgd")
+# "sgd" keeps the paper's learning rate constant. scikit-learn's default schedule ignores that rate.
+SGD_SCHEDULES = {"sgd": "constant", "sgd-optimal": "optimal"}
+NAMED_CLASSIFIERS = (*CLASSIFIERS, "sgd-optimal")
 
 SVM_COST, MAXENT_COST, DUAL_TOLERANCE = 0.01, 1.0, 1e-4
 MAX_SWEEPS = 1000
@@ -21,7 +24,7 @@ SGD_EPOCHS = 5
 
 
 def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
-    """One of `CLASSIFIERS`, with the paper's settings."""
+    """One of `NAMED_CLASSIFIERS`, with the paper's settings."""
     shared = {"max_iter": MAX_SWEEPS, "random_state": seed}
     if name == "svm":
         return LinearSVC(C=SVM_COST, dual=True, tol=DUAL_TOLERANCE, **shared)
@@ -29,16 +32,16 @@ def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
         return LogisticRegression(
             C=MAXENT_COST, solver="liblinear", dual=True, tol=DUAL_TOLERANCE, **shared
         )
-    if name == "sgd":
+    if name in SGD_SCHEDULES:
         return SGDClassifier(
             alpha=SGD_REGULARISATION,
-            learning_rate="constant",
+            learning_rate=SGD_SCHEDULES[name],
             eta0=SGD_LEARNING_RATE,
             max_iter=SGD_EPOCHS,
             tol=None,
             random_state=seed,
         )
-    raise ValueError(f"Unknown classifier {name!r}: choose from {', '.join(CLASSIFIERS)}.")
+    raise ValueError(f"Unknown classifier {name!r}: choose from {', '.join(NAMED_CLASSIFIERS)}.")
 
 
 def fit_classifier(classifier: str | BaseEstimator, X: Any, y: np.ndarray, seed: int = 0) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 
-from termsieve.genetic.catak_classifiers import CLASSIFIERS
+from termsieve.genetic.catak_classifiers import NAMED_CLASSIFIERS
 from termsieve.genetic.objective import OBJECTIVES
 from termsieve.genetic.operators import MUTATIONS
 
@@ -34,7 +34,7 @@ def check_parameters(given: dict[str, Any]) -> None:
 
     model = given["classifier"]
     is_model = isinstance(model, BaseEstimator) and is_classifier(model)
-    named("classifier", CLASSIFIERS, is_model, ", or a scikit-learn classifier")
+    named("classifier", NAMED_CLASSIFIERS, is_model, ", or a scikit-learn classifier")
     named("objective", OBJECTIVES, callable(given["objective"]), ", or a function of (score, size)")
     named("mutation", MUTATIONS)
     whole("population_size", 2)
@@ -48,7 +48,9 @@ def check_parameters(given: dict[str, Any]) -> None:
     for name in ("crossover_rate", "mutation_rate"):
         require(name, is_number(name) and 0 <= given[name] <= 1, "from 0 to 1")
     name = "validation_fraction"
-    require(name, is_number(name) and 0 < given[name] < 1, "between 0 and 1")
+    if given[name] is not None:
+        holds = is_number(name) and 0 < given[name] < 1
+        require(name, holds, "between 0 and 1, or None to score on the training rows")
     name = "mutation_scale"
     require(name, is_number(name) and 0 < given[name] < np.inf, "a positive number")
     name = "time_limit"

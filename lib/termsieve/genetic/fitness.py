@@ -1,8 +1,7 @@
-"""The F1 of a mask, on rows held out of the training data."""
+"""The F1 of a mask, on rows held out of the training data or on the training rows."""
 
 import hashlib
 import queue
-from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -11,18 +10,19 @@ from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from termsieve.genetic.catak_classifiers import f1_and_accuracy, fit_classifier
+from termsieve.genetic.catak_classifiers import f1_and_accuracy, fit_classifier, make_classifier
 from termsieve.genetic.encoding import unpack
 from termsieve.genetic.kernels.block import Block
 from termsieve.genetic.kernels.grouping import group_masks
 from termsieve.genetic.kernels.population import PopulationTrainer
-from termsieve.genetic.kernels.routing import Router
 
 
-def hold_out(labels: np.ndarray, fraction: float, seed: int) -> np.ndarray:
+def hold_out(labels: np.ndarray, fraction: float | None, seed: int) -> np.ndarray:
     """True for `fraction` of each class, at least one row, and never a class's last row."""
     rng = np.random.default_rng(seed)
     held = np.zeros(len(labels), dtype=bool)
+    if fraction is None:
+        return held
     for label in range(labels.max() + 1):
         rows = rng.permutation(np.flatnonzero(labels == label))
         held[rows[: min(max(round(fraction * len(rows)), 1), len(rows) - 1)]] = True
@@ -35,7 +35,8 @@ class MaskScorer:
     """F1 and accuracy of packed masks. They depend on the mask and the seed alone.
 
     A named classifier is trained by the compiled kernels, a block of masks at a time; an estimator
-    is fitted once for each mask. `labels` are 0, 1, ...
+    is fitted once for each mask. `labels` are 0, 1, ... If no row is held out, the training rows
+    are scored.
     """
 
     def __init__(
@@ -50,11 +51,10 @@ class MaskScorer:
         self.classifier, self.seed, self.n_jobs = classifier, seed, n_jobs
         self.n_classes, self.n_features = int(labels.max()) + 1, X.shape[1]
         self.train, self.train_labels = X[~held_out], labels[~held_out]
-        self.held_out, self.truth = X[held_out], labels[held_out]
+        self.held_out = X[held_out] if held_out.any() else self.train
+        self.truth = labels[held_out] if held_out.any() else labels
         self._known: dict[bytes, np.ndarray] = {}
-        self._idle: dict[PopulationTrainer, queue.SimpleQueue[Block]] = defaultdict(
-            queue.SimpleQueue
-        )
+        self._idle_blocks: queue.SimpleQueue[Block] = queue.SimpleQueue()
 
     def __call__(self, masks: np.ndarray) -> np.ndarray:
         """Masks × (F1, accuracy). A mask is trained on once, however often it recurs."""
@@ -87,42 +87,35 @@ class MaskScorer:
                 for on in (np.flatnonzero(unpack(mask, self.n_features)) for mask in masks)
             )
             return np.array(Parallel(self.n_jobs)(jobs))
-        groups = [
-            (trainer, routed[group])
-            for trainer, routed in self._router.route(masks)
-            for group in group_masks(trainer.design, masks[routed])
-        ]
-        work = [(trainer, self._idle[trainer], masks[group]) for trainer, group in groups]
-        workers = effective_n_jobs(self.n_jobs)
+        trainer, workers = self._trainer, effective_n_jobs(self.n_jobs)
+        groups = group_masks(trainer.design, masks)
         if workers == 1 or len(groups) == 1:
-            parts = [_predict_block(*job) for job in work]
+            parts = [self._predict_block(trainer, masks[group]) for group in groups]
         else:
             threads = Parallel(workers, require="sharedmem")
-            parts = threads(delayed(_predict_block)(*job) for job in work)
-        return np.concatenate(parts)[np.argsort(np.concatenate([group for _, group in groups]))]
+            parts = threads(delayed(self._predict_block)(trainer, masks[group]) for group in groups)
+        return np.concatenate(parts)[np.argsort(np.concatenate(groups))]
+
+    def _predict_block(self, trainer: PopulationTrainer, masks: np.ndarray) -> np.ndarray:
+        try:
+            block = self._idle_blocks.get_nowait()
+        except queue.Empty:
+            block = trainer.new_block()
+        predicted = trainer.predict(block, masks)
+        self._idle_blocks.put(block)
+        return predicted
 
     @cached_property
-    def _router(self) -> Router:
-        train, held_out = sparse.csr_array(self.train), sparse.csr_array(self.held_out)
-        return Router(str(self.classifier), train, self.train_labels, held_out, self.seed)
+    def _trainer(self) -> PopulationTrainer:
+        model = make_classifier(str(self.classifier), self.seed)
+        held_out = None if self.held_out is self.train else sparse.csr_array(self.held_out)
+        return PopulationTrainer(model, sparse.csr_array(self.train), self.train_labels, held_out)
 
     @cached_property
     def _by_column(self) -> tuple[Any, Any]:
         if not sparse.issparse(self.train):
             return self.train, self.held_out
         return self.train.tocsc(), self.held_out.tocsc()
-
-
-def _predict_block(
-    trainer: PopulationTrainer, idle: queue.SimpleQueue[Block], masks: np.ndarray
-) -> np.ndarray:
-    try:
-        block = idle.get_nowait()
-    except queue.Empty:
-        block = trainer.new_block()
-    predicted = trainer.predict(block, masks)
-    idle.put(block)
-    return predicted
 
 
 def _fit_and_predict(

@@ -1,4 +1,4 @@
-"""Selection, crossover and mutation. The defaults are those of inspyred's genetic algorithm."""
+"""Selection, crossover and mutation. With flips they are those of inspyred's genetic algorithm."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from termsieve.genetic.encoding import START_MEAN, first_genes, sizes, unpack
 from termsieve.genetic.pool import GenePool
 
-MUTATIONS = ("gaussian", "uniform", "redraw", "swap")
+MUTATIONS = ("gaussian", "uniform", "redraw", "flip", "swap")
 
 # Above every threshold, and below every threshold.
 GENE_ON, GENE_OFF = 1.0, START_MEAN
@@ -48,15 +48,17 @@ def mutation_sites(rng: np.random.Generator, genes: int, rate: float) -> np.ndar
 def mutate(
     rng: np.random.Generator, pool: GenePool, rows: np.ndarray, kind: str, rate: float, scale: float
 ) -> None:
-    """Change each gene with probability `rate`: add noise, or draw it anew."""
+    """Change each gene with probability `rate`: add noise, flip it, or draw it anew."""
     sites = mutation_sites(rng, len(rows) * pool.n_features, rate)
     if kind == "gaussian":
-        values = rng.standard_normal(len(sites), dtype=np.float32) * np.float32(scale)
+        noise = rng.standard_normal(len(sites), dtype=np.float32) * np.float32(scale)
+        pool.change(rows, sites, noise, kept=1)
+    elif kind == "flip":
+        pool.change(rows, sites, np.ones(len(sites), dtype=np.float32), kept=-1)
     elif kind == "uniform":
-        values = rng.random(len(sites), dtype=np.float32)
+        pool.change(rows, sites, rng.random(len(sites), dtype=np.float32), kept=0)
     else:
-        values = first_genes(rng, len(sites))
-    pool.change(rows, sites, values, add=kind == "gaussian")
+        pool.change(rows, sites, first_genes(rng, len(sites)), kept=0)
 
 
 def swap(
@@ -102,4 +104,4 @@ def _newcomers(
 
 def _switch(pool: GenePool, row: int, columns: np.ndarray, gene: float) -> None:
     values = np.full(len(columns), gene, dtype=np.float32)
-    pool.change(np.array([row], dtype=np.int64), np.sort(columns), values, add=False)
+    pool.change(np.array([row], dtype=np.int64), np.sort(columns), values, kept=0)

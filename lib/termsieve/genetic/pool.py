@@ -55,9 +55,9 @@ class GenePool:
         _exchange(self.genes, self.settled, first, second, start, stop)
         return (second, first) if move_heads else (first, second)
 
-    def change(self, rows: np.ndarray, sites: np.ndarray, values: np.ndarray, add: bool) -> None:
-        """Set, or add to, the genes at increasing `sites`, counted along `rows` end to end."""
-        _change(self.genes, self.settled, rows, sites, values, np.float32(add))
+    def change(self, rows: np.ndarray, sites: np.ndarray, values: np.ndarray, kept: int) -> None:
+        """Make each gene `kept` × gene + value, at rising `sites` along `rows` laid end to end."""
+        _change(self.genes, self.settled, rows, sites, values, np.float32(kept))
 
 
 @kernel

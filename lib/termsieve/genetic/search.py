@@ -71,6 +71,8 @@ class Search:
                 genes = np.full(settings.n_features, operators.GENE_OFF, dtype=np.float32)
                 genes[columns] = operators.GENE_ON
                 self.pool.put(row, genes)
+        if settings.mutation == "flip":
+            self.pool.genes[:] = self.pool.genes >= SETTLED_THRESHOLD  # as Algorithm 2 does
         masks, results = self._evaluate(rng, rows, SETTLED_THRESHOLD)
         first = Found(masks[0], results[0], 0)
         self.record = Record(first, first)
@@ -82,7 +84,8 @@ class Search:
         settings, generation = self.settings, self.generation + 1
         rng = self._generator(generation)
         u = rng.random()
-        cut_off = threshold(generation, u) if settings.decay else SETTLED_THRESHOLD
+        decays = settings.decay and settings.mutation != "flip"  # no threshold can move a bit
+        cut_off = threshold(generation, u) if decays else SETTLED_THRESHOLD
         elites = self.members[: settings.elites]
         parents = self.members[operators.select_by_rank(rng, settings.population_size)]
         children = self.pool.inherit(parents, elites)

@@ -101,7 +101,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         crossover_rate: float = 0.9,
         elites: int = 1,
         decay: bool = True,
-        validation_fraction: float = 0.2,
+        validation_fraction: float | None = 0.2,
         patience: int | None = None,
         time_limit: float | None = None,
         checkpoint: str | os.PathLike[str] | None = None,

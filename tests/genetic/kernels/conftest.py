@@ -10,21 +10,11 @@ def make_problem(kind, n_classes=2, rows=600, columns=700, seed=0):
     y = rng.integers(n_classes, size=rows)
     rates = 0.6 / np.arange(1, columns + 1) ** 0.9 * rng.lognormal(0, 0.8, (n_classes, columns))
     X = (rng.random((rows, columns)) < rates[y]).astype(float)
-    if kind.startswith("families"):
-        # Groups of 2 to 40 rows share a long text, and keep their labels and a few own terms.
-        start = 30
-        for size in (40, 24, 9, 5, 3, 2, 2, 2):
-            group = X[start : start + size]
-            group[:] = np.maximum(
-                group * (rng.random(group.shape) < 0.2), rng.random(columns) < 0.1
-            )
-            start += size
-        X[22:30], y[22:30] = np.arange(columns) == 3, 0
     if kind == "counts":
         X *= rng.integers(1, 4, X.shape)
     elif kind == "signed":
         X *= rng.normal(0.5, 0.5, X.shape)
-    elif kind.endswith("unit rows"):
+    elif kind == "unit rows":
         X = normalize(X)
     X[10:20], y[10:20] = X[:10], y[:10]
     X[20], y[20] = X[0], (y[0] + 1) % n_classes

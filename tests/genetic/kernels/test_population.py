@@ -12,7 +12,7 @@ from termsieve.genetic.kernels import maxent, svm
 from termsieve.genetic.kernels.lanes import LANES
 from termsieve.genetic.kernels.population import PopulationTrainer
 
-KINDS = ("binary", "unit rows", "counts", "signed", "families", "families of unit rows")
+KINDS = ("binary", "unit rows", "counts", "signed")
 
 
 def random_masks(count, columns, seed=0):
@@ -21,7 +21,7 @@ def random_masks(count, columns, seed=0):
 
 
 def decisions(classifier, train, y, held_out, masks, seed=0):
-    trainer = PopulationTrainer(classifier, train, y, held_out, seed, seek_families=True)
+    trainer = PopulationTrainer(classifier, train, y, held_out, seed)
     return trainer.decisions(trainer.new_block(), pack(masks))
 
 
@@ -36,7 +36,7 @@ def primal(classifier, weights, bias, X, signs):
 
 
 def assert_agrees_with_liblinear(classifier, train, y, held_out, masks):
-    trainer = PopulationTrainer(classifier, train, y, held_out, 0, seek_families=True)
+    trainer = PopulationTrainer(classifier, train, y, held_out, 0)
     block = trainer.new_block()
     (values,) = trainer.decisions(block, pack(masks))
     signs, distinct = 2.0 * y - 1, trainer.design.originals
@@ -93,12 +93,11 @@ def test_sgd_takes_the_steps_of_a_plain_version_and_of_scikit_learn(problem, kin
         assert found == pytest.approx(model.decision_function(held_out[:, mask]), abs=1e-4)
 
 
-@pytest.mark.parametrize("kind", ["counts", "families"])
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
-def test_four_classes_are_each_trained_against_the_rest(problem, classifier, kind):
-    train, y, held_out = problem(kind, n_classes=4)
+def test_four_classes_are_each_trained_against_the_rest(problem, classifier):
+    train, y, held_out = problem("counts", n_classes=4)
     masks = random_masks(3, 700)[1:]
-    trainer = PopulationTrainer(classifier, train, y, held_out, 5, seek_families=True)
+    trainer = PopulationTrainer(classifier, train, y, held_out, 5)
     values = trainer.decisions(trainer.new_block(), pack(masks))
     predicted = trainer.predict(trainer.new_block(), pack(masks))
     for lane, mask in enumerate(masks):
@@ -108,13 +107,13 @@ def test_four_classes_are_each_trained_against_the_rest(problem, classifier, kin
         assert np.mean(predicted[lane] == model.predict(held_out[:, mask])) >= 0.995
 
 
-@pytest.mark.parametrize("kind", ["binary", "signed", "families"])
+@pytest.mark.parametrize("kind", ["binary", "signed"])
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_no_bit_depends_on_the_lane_the_neighbours_or_the_last_load(problem, classifier, kind):
     train, y, held_out = problem(kind)
     masks = random_masks(LANES, 700)
     alone = np.hstack([decisions(classifier, train, y, held_out, mask[None]) for mask in masks])
-    trainer = PopulationTrainer(classifier, train, y, held_out, 0, seek_families=True)
+    trainer = PopulationTrainer(classifier, train, y, held_out, 0)
     block, rng = trainer.new_block(), np.random.default_rng(0)
     for count in (LANES, 3, LANES - 1, 1):
         picked = rng.permutation(LANES)[:count]
@@ -148,9 +147,8 @@ def test_with_no_shared_column_only_the_bias_predicts(classifier, train):
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize("scale", [1e-30, 1e4, 3e11])
-@pytest.mark.parametrize("kind", ["counts", "families"])
-def test_extreme_values_give_finite_decisions(problem, classifier, scale, kind):
-    train, y, held_out = problem(kind, rows=120)
+def test_extreme_values_give_finite_decisions(problem, classifier, scale):
+    train, y, held_out = problem("counts", rows=100)
     values = decisions(classifier, train * scale, y, held_out * scale, random_masks(3, 700))
     assert np.isfinite(values).all()
 

@@ -24,16 +24,10 @@ def all_decisions():
     rng = np.random.RandomState(0)
     present, y = rng.rand(200, 300) < 0.5 / np.arange(1, 301) ** 0.7, rng.randint(2, size=150)
     masks, values = pack(rng.rand(5, 300) < 0.5), []
-    # Families come last, so that the code that is lowered to Arm includes theirs.
-    alike = present | np.repeat(rng.rand(20, 300) < 0.3, 10, axis=0)
-    for X in map(sparse.csr_array, (present * 1.0, present * rng.rand(200, 300), alike * 1.0)):
+    for X in map(sparse.csr_array, (present * 1.0, present * rng.rand(200, 300))):
         for classifier in CLASSIFIERS:
-            trainer = PopulationTrainer(classifier, X[:150], y, X[150:], 0, seek_families=True)
+            trainer = PopulationTrainer(classifier, X[:150], y, X[150:], 0)
             values.append(trainer.decisions(trainer.new_block(), masks))
-    assert (
-        len(PopulationTrainer("maxent", X[:150], y, X[150:], 0, seek_families=True).design.bounds)
-        > 1
-    )
     return np.array(values)
 
 

@@ -3,21 +3,20 @@
 import numpy as np
 
 from termsieve.genetic.kernels.design import Design
-from termsieve.genetic.kernels.family_rows import FamilyRows, empty_family_rows, members_of
 from termsieve.genetic.kernels.lanes import (
     LANES,
     aligned_zeros,
     kernel,
-    load,
     prefetch,
     splat,
     store,
     where_bit,
 )
-from termsieve.genetic.kernels.rows import CHUNK, Rows, add_row, dot, squared_norm
+from termsieve.genetic.kernels.rows import CHUNK, Rows, squared_norm
 
-# The first two vectors of a training row's state. A solver keeps its own after them.
-PRIVATE, NORM = 0, 1
+# The vectors of a training row's state: its squared length in the private columns and in all, and
+# its coefficient α, such that the weights are Σ α · sign · row. A solver keeps its own after them.
+PRIVATE, NORM, ALPHA = 0, 1, 2
 
 
 class Block:
@@ -35,7 +34,6 @@ class Block:
             np.zeros(slots, dtype=np.uint32),
         )
         self.state = aligned_zeros(len(design.originals), state_vectors, LANES)
-        self.family_rows = empty_family_rows(design.bounds)
         self._all_weights = aligned_zeros(slots, LANES)
         self.weights = self._all_weights[:0]
         self.sweeps = 0
@@ -56,9 +54,6 @@ class Block:
             self.rows, design.scales, private.indptr, private.indices, private.data, lane_bits,
             self.state,
         )  # fmt: skip
-        if self.family_rows is not None:
-            self.weights[:] = 0
-            _measure_families(self.rows, self.family_rows, design.scales, self.weights, self.state)
 
 
 @kernel
@@ -150,25 +145,3 @@ def _measure_rows(
         shared = squared_norm(rows, row)
         store(state, (row, PRIVATE), private)
         store(state, (row, NORM), shared * (scales[row] * scales[row]) + private)
-
-
-@kernel
-def _measure_families(
-    rows: Rows, family_rows: FamilyRows, scales: np.ndarray, zeros: np.ndarray, state: np.ndarray
-) -> None:
-    """Each family's Gram matrix under each mask, and its members' lengths with their core."""
-    bounds, _, grams, _ = family_rows
-    for core in range(bounds[-1], bounds[-1] + len(bounds) - 1):
-        first, size, gram = members_of(family_rows, core)
-        common = squared_norm(rows, core)
-        for i in range(size):
-            row = first + i
-            norm = load(state, (row, NORM)) + common * (scales[row] * scales[row])
-            store(state, (row, NORM), norm)
-            store(grams, gram + i * size + i, norm + 1)
-            add_row(rows, row, zeros, splat(1))
-            for j in range(i):
-                product = (dot(rows, first + j, zeros) + common) * (scales[row] * scales[first + j])
-                store(grams, gram + i * size + j, product + 1)
-                store(grams, gram + j * size + i, product + 1)
-            add_row(rows, row, zeros, splat(-1))

@@ -6,14 +6,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from termsieve.genetic.kernels.families import find_families, split_off_cores
-
-SHORT_ROW, MOST_VISITS = 20, 4
-
 
 @dataclass(frozen=True)
 class Design:
-    """Distinct training rows, their families' cores, then the rows to predict.
+    """Distinct training rows, then the rows to predict, with columns of two kinds.
 
     A *private* column occurs in one training row and nowhere else. Its weight is always that row's
     dual coefficient times the value, so it needs no storage: it only adds to the row's own
@@ -29,8 +25,6 @@ class Design:
     indptr, indices, values : the shared columns as CSR. `values` is None if no row holds two
         different values, as in binary data or unit-length binary rows.
     scales : the one value of each row where `values` is None; otherwise ones.
-    bounds : where each family starts among the training rows, then where the last one ends. The
-        rows before the first are single. A member's row leaves out its core.
     private : the squares of the private values, under the original column numbers.
     """
 
@@ -42,37 +36,10 @@ class Design:
     indices: np.ndarray
     values: np.ndarray | None
     scales: np.ndarray
-    bounds: np.ndarray
     private: sparse.csr_array
 
-    @property
-    def first_held_out(self) -> int:
-        """The number of the first row to predict."""
-        return len(self.originals) + len(self.bounds) - 1
-
-    @property
-    def visits(self) -> np.ndarray:
-        """What a sweep visits: the single rows, and each family under its core's row number."""
-        singles, count = self.bounds[0], len(self.originals)
-        units = np.r_[:singles, count : self.first_held_out].astype(np.int32)
-        if singles == count:
-            return units
-        # With families solved, the slowest rows are short ones with many copies: they pull on
-        # little but the bias, which all other rows hold in place. They are cheap to visit again.
-        lengths = np.diff(self.indptr[: self.first_held_out + 1])
-        lengths[singles:count] += np.repeat(lengths[count:], np.diff(self.bounds))
-        due = np.bincount(self.copies) * SHORT_ROW / (lengths[:count] + SHORT_ROW)
-        due = np.maximum.reduceat(due, np.r_[:singles, self.bounds[:-1]])
-        return np.repeat(units, np.clip(due.round(), 1, MOST_VISITS).astype(int))
-
     @classmethod
-    def of(
-        cls,
-        train: sparse.csr_array,
-        labels: np.ndarray,
-        held_out: sparse.csr_array,
-        seek_families: bool = False,
-    ) -> Self:
+    def of(cls, train: sparse.csr_array, labels: np.ndarray, held_out: sparse.csr_array) -> Self:
         """Arrange training rows, their labels (as integers) and the rows to predict."""
         train, held_out = _canonical(train), _canonical(held_out)
         originals, copies = _distinct_rows(train, labels)
@@ -93,18 +60,6 @@ class Design:
         scales = np.ones(len(lengths), dtype=np.float32)
         scales[lengths > 0] = shared.data[shared.indptr[:-1][lengths > 0]]
         one_value_a_row = np.array_equal(np.repeat(scales, lengths), shared.data)
-        count, bounds = len(originals), np.array([len(originals)])
-        if one_value_a_row and seek_families:
-            shared.data[:] = 1  # the values are in `scales`
-            if families := find_families(shared[:count]):
-                members = np.concatenate(families)
-                order = np.r_[np.setdiff1d(np.arange(count), members), members]
-                bounds = np.cumsum([count - len(members), *map(len, families)])
-                originals, private = originals[order], private[order]
-                copies = np.argsort(order).astype(np.int32)[copies]
-                parts = [split_off_cores(shared[order], bounds), shared[count:]]
-                shared = sparse.vstack(parts, format="csr")
-                scales = np.r_[scales[order], np.ones(len(families), np.float32), scales[count:]]
         return cls(
             originals=originals,
             copies=copies,
@@ -114,7 +69,6 @@ class Design:
             indices=shared.indices.astype(np.uint32),
             values=None if one_value_a_row else shared.data,
             scales=scales if one_value_a_row else np.ones_like(scales),
-            bounds=bounds,
             private=private,
         )
 

@@ -8,17 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from termsieve.genetic.kernels.block import NORM, PRIVATE
-from termsieve.genetic.kernels.family_rows import (
-    DIAGONAL,
-    SPARE,
-    VALUES,
-    FamilyRows,
-    add_members,
-    decide_members,
-    members_of,
-    solve_members,
-)
+from termsieve.genetic.kernels.block import ALPHA, NORM, PRIVATE
 from termsieve.genetic.kernels.lanes import (
     any_nonzero,
     if_less,
@@ -31,11 +21,10 @@ from termsieve.genetic.kernels.lanes import (
 )
 from termsieve.genetic.kernels.rows import Rows, add_row, dot, prefetch_row, shuffle
 
-ALPHA, LOGIT, LAST_STEP = 2, 3, 4
-STATE_VECTORS = 5
+LOGIT, LAST_STEP = ALPHA + 1, ALPHA + 2
+STATE_VECTORS = LAST_STEP + 1
 
-# Overshoot and momentum. Families take away the slowest directions, so less of both is best.
-WITHOUT_FAMILIES, WITH_FAMILIES = (0.6, 0.4), (0.4, 0.3)
+OVERSHOOT, MOMENTUM = 0.6, 0.4
 ACCELERATED_SWEEPS = 100
 
 
@@ -54,78 +43,8 @@ def _sigmoid_denominator(logit: Any) -> Any:
     return two_to_x * low_bits_as_exponent(shifted) + 1
 
 
-@inlined
-def _solve_family(
-    family_rows: FamilyRows, core: int, state: np.ndarray, signs: np.ndarray, costs: np.ndarray,
-    first_sweep: bool,
-) -> Any:  # fmt: skip
-    """Newton's system for all members at once. Returns their largest squared gradient.
-
-    `VALUES` comes with the members' decision values, and leaves with the solution. `SPARE` leaves
-    with the slope of each α in its logit.
-    """
-    first, size, gram = members_of(family_rows, core)
-    _, _, grams, scratch = family_rows
-    for i in range(size):
-        row = np.uint64(first + i)
-        guess = alpha = load(state, (row, ALPHA))
-        if first_sweep:
-            guess = costs[row] / _sigmoid_denominator(load(state, (row, LOGIT)))
-            for j in range(size):
-                unheld = load(grams, gram + i * size + j) * (guess - alpha) * signs[row]
-                store(scratch, VALUES + j, load(scratch, VALUES + j) + unheld)
-        slope = guess - guess * guess * (1 / costs[row])
-        slope = if_less(1e-12, slope, slope, 1e-12)
-        store(scratch, SPARE + i, slope)
-        store(scratch, DIAGONAL + i, 1 / slope)
-    largest = splat(0)
-    for i in range(size):
-        row = np.uint64(first + i)
-        known = load(state, (row, PRIVATE)) * load(state, (row, ALPHA)) + load(state, (row, LOGIT))
-        gradient = load(scratch, VALUES + i) + known * signs[row]
-        store(scratch, VALUES + i, gradient)
-        largest = if_less(largest, gradient * gradient, gradient * gradient, largest)
-    solve_members(family_rows, core)
-    return largest
-
-
-@inlined
-def _step_family(
-    family_rows: FamilyRows, core: int, state: np.ndarray, signs: np.ndarray, costs: np.ndarray,
-    running: Any, overshoot: float, momentum: float,
-) -> None:  # fmt: skip
-    """Move the logits by what `_solve_family` left. `VALUES` leaves with α's signed changes."""
-    first, size, _ = members_of(family_rows, core)
-    scratch = family_rows[3]
-    curvature = splat(0)
-    for i in range(size):
-        norm = load(state, (np.uint64(first + i), NORM)) + 1
-        curvature = curvature + norm * load(scratch, SPARE + i)
-    share = 1 - 1 / (curvature + 1)
-    rate, kept = share * share * overshoot + 1, share * share * momentum
-    longest = splat(1)
-    for i in range(size):
-        row = np.uint64(first + i)
-        newton = load(scratch, VALUES + i) / load(scratch, SPARE + i) * signs[row]
-        step = kept * load(state, (row, LAST_STEP)) - newton * rate
-        store(scratch, SPARE + i, step)
-        longest = if_less(longest, step, step, longest)
-        longest = if_less(longest, 0 - step, 0 - step, longest)
-    # The members' steps offset each other, so they are shortened together.
-    shorten = running / longest
-    for i in range(size):
-        row = np.uint64(first + i)
-        step = load(scratch, SPARE + i) * shorten
-        logit = load(state, (row, LOGIT)) + step
-        updated = costs[row] / _sigmoid_denominator(logit)
-        store(scratch, VALUES + i, (updated - load(state, (row, ALPHA))) * signs[row])
-        store(state, (row, ALPHA), updated)
-        store(state, (row, LOGIT), logit)
-        store(state, (row, LAST_STEP), step)
-
-
 @kernel
-def train_maxent(
+def train(
     rows: Rows,
     scales: np.ndarray,
     weights: np.ndarray,
@@ -133,17 +52,14 @@ def train_maxent(
     used: np.ndarray,
     bias_out: np.ndarray,
     signs: np.ndarray,
-    family_rows: FamilyRows | None,
-    visits: np.ndarray,
     costs: np.ndarray,
     tolerance: float,
     max_sweeps: int,
     seed: int,
 ) -> int:
     """Train every lane until liblinear's stopping rule holds for it. Returns the sweeps made."""
-    order = visits.copy()
-    overshoot, momentum = WITHOUT_FAMILIES if family_rows is None else WITH_FAMILIES
-    for row in range(len(signs)):
+    order = np.arange(len(signs)).astype(np.int32)
+    for row in range(len(order)):
         # The longer a row, the smaller the coefficient that it needs.
         norm = load(state, (row, NORM)) * costs[row]
         store(state, (row, LOGIT), -3 * norm / (norm + 8))
@@ -155,16 +71,6 @@ def train_maxent(
         largest = splat(1 if sweeps == 0 else 0)
         for position in range(len(order)):
             row = prefetch_row(order, position, rows, state)
-            if family_rows is not None and row >= len(signs):
-                decide_members(rows, family_rows, row, scales, weights, bias)
-                square = _solve_family(family_rows, row, state, signs, costs, sweeps == 0)
-                _step_family(
-                    family_rows, row, state, signs, costs, running, overshoot * boost,
-                    momentum * boost,
-                )  # fmt: skip
-                bias = bias + add_members(rows, family_rows, row, scales, weights)
-                largest = if_less(largest, square, square, largest)
-                continue
             sign, scale = signs[row], scales[row]
             alpha, logit = load(state, (row, ALPHA)), load(state, (row, LOGIT))
             norm = load(state, (row, NORM)) + 1
@@ -173,8 +79,8 @@ def train_maxent(
             curvature = norm * (guess - guess * guess * (1 / costs[row]))
             inverse = 1 / (curvature + 1)
             share = (1 - inverse) * (1 - inverse)
-            rate = (share * (overshoot * boost) + 1) * inverse
-            carried = share * (momentum * boost) * load(state, (row, LAST_STEP))
+            rate = (share * (OVERSHOOT * boost) + 1) * inverse
+            carried = share * (MOMENTUM * boost) * load(state, (row, LAST_STEP))
             known = (
                 load(state, (row, PRIVATE)) * alpha + norm * (guess - alpha) + logit + bias * sign
             )

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from termsieve.genetic.kernels.block import NORM, PRIVATE
+from termsieve.genetic.kernels.block import ALPHA, NORM, PRIVATE
 from termsieve.genetic.kernels.lanes import any_nonzero, if_less, kernel, load, splat, store
 from termsieve.genetic.kernels.rows import Rows, add_row, dot, prefetch_row, shuffle
 
-ALPHA = 2
-STATE_VECTORS = 3
+STATE_VECTORS = ALPHA + 1
 
 # A long row shares most of its curvature with its near-duplicates, and plain steps creep along
 # their difference. Overshooting by any factor below 2 still lowers the dual.
@@ -15,7 +14,7 @@ OVERSHOOT = 0.8
 
 
 @kernel
-def train_svm(
+def train(
     rows: Rows,
     scales: np.ndarray,
     weights: np.ndarray,
