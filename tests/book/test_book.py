@@ -64,7 +64,7 @@ def test_quick_reads_what_full_computed_and_says_so_once(loaded, capsys, corpus,
         stored = quick.result("sums", totals, corpus, slow)
         pd.testing.assert_frame_equal(stored, computed, check_exact=True)
     [note] = capsys.readouterr().out.splitlines()
-    assert "sums.csv" in note and "termsieve reproduce --profile full" in note
+    assert "termsieve reproduce --profile full" in note
     assert loaded == [corpus]
     assert files() == before
 

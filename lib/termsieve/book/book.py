@@ -3,7 +3,7 @@
 import inspect
 import json
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,13 +15,14 @@ from termsieve._places import book_root, output_folder
 from termsieve.book.display import style
 from termsieve.book.display.tables import flat, to_latex
 from termsieve.book.store import load_table, plain, save_table
-from termsieve.comparison.cache import code_hash, package_versions
+from termsieve.comparison.cache import package_versions
 from termsieve.corpora import BUNDLED, Corpus, CorpusUnavailableError, load_corpus
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PROFILES = ("quick", "full")
+_COMMAND = "`termsieve reproduce --profile full`"
 
 
 class Book:
@@ -40,7 +41,9 @@ class Book:
         self.n_jobs = n_jobs
         self.folder = output_folder(profile, output_dir)
         self.records: dict[str, dict[str, Any]] = {}
+        self._committed = book_root() / "outputs" / "tables"
         self._corpora: dict[str, Corpus | None] = {}
+        self._noted_stored = False
         style.apply()
 
     def result(
@@ -51,28 +54,68 @@ class Book:
         slow: bool = False,
         **settings: Any,
     ) -> pd.DataFrame:
-        """The table of `study(corpus, n_jobs=..., **settings)`, computed or stored.
+        """The table of `study(corpus, **settings)`, computed or read from the committed one.
 
-        `slow` leaves a study to the full profile even on the bundled corpus.
+        A study that takes `n_jobs` gets the book's. `slow` leaves a study to the full profile
+        even on a bundled corpus.
         """
         asked = _settings(study, settings)
-        may_compute = self.profile == "full" or (corpus_name in BUNDLED and not slow)
-        corpus = self._corpus(corpus_name) if may_compute else None
+        corpus = self._corpus(corpus_name, slow)
         if corpus is None:
-            return self._stored(name, asked, _settings(study, {}))
+            return self._committed_result(name, asked, _settings(study, {}))
         record = {
             "study": f"{study.__module__}.{study.__qualname__}",
             "corpus": corpus_name,
             "settings": asked,
             "seed": asked.get("seed", asked.get("random_state")),
             "data_sha256": corpus.fingerprint,
-            "code_sha256": code_hash(study),
             "versions": _versions(),
         }
-        table = study(corpus, n_jobs=self.n_jobs, **settings)
-        save_table(self.folder / "tables", name, table, record)
+        if "n_jobs" in inspect.signature(study).parameters:
+            settings["n_jobs"] = self.n_jobs
+        save_table(self.folder / "tables", name, study(corpus, **settings), record)
         # Read back, so that a computed table and a stored one are alike to the last digit.
         table, self.records[name] = load_table(self.folder / "tables", name)
+        return table
+
+    def results(
+        self,
+        name: str,
+        study: Callable[..., pd.DataFrame],
+        corpus_names: Iterable[str],
+        slow: bool = False,
+        **settings: Any,
+    ) -> pd.DataFrame:
+        """`result` for each corpus, as `name_corpus`, in one table with a column `corpus`.
+
+        A corpus that is neither at hand nor in a committed table is left out, and named.
+        """
+        tables = []
+        for corpus_name in corpus_names:
+            try:
+                table = self.result(f"{name}_{corpus_name}", study, corpus_name, slow, **settings)
+            except CorpusUnavailableError as error:
+                print(f"Skipping {corpus_name}: {error}")
+            else:
+                tables.append(table.assign(corpus=corpus_name))
+        if not tables:
+            raise CorpusUnavailableError(f"None of the corpora of {name} is at hand or stored.")
+        return pd.concat(tables, ignore_index=True)
+
+    def at_hand(self, corpus_names: Iterable[str]) -> dict[str, Corpus]:
+        """Those of the corpora that this run computes on: in the quick profile, the bundled."""
+        corpora = {name: self._corpus(name) for name in corpus_names}
+        return {name: corpus for name, corpus in corpora.items() if corpus is not None}
+
+    def stored(self, name: str) -> pd.DataFrame:
+        """A table that another notebook wrote: this run's, or else the committed one."""
+        files = [folder / f"{name}.csv" for folder in (self.folder / "tables", self._committed)]
+        if not (found := [file for file in files if file.is_file()]):
+            raise CorpusUnavailableError(_no_table(name))
+        # The output folder may still hold a table from before the committed one was updated.
+        newest = max(found, key=lambda file: file.stat().st_mtime)
+        table, record = load_table(newest.parent, name)
+        self.records |= record.get("made_from", {name: record})
         return table
 
     def table(
@@ -92,7 +135,10 @@ class Book:
         """Save a figure as PNG and PDF, and show it."""
         style.save_and_show(figure, self.folder / "figures" / name)
 
-    def _corpus(self, name: str) -> Corpus | None:
+    def _corpus(self, name: str, slow: bool = False) -> Corpus | None:
+        """The corpus, if the profile computes on it and it can be had."""
+        if self.profile == "quick" and (slow or name not in BUNDLED):
+            return None
         if name not in self._corpora:
             try:
                 self._corpora[name] = load_corpus(name)
@@ -101,25 +147,28 @@ class Book:
                 self._corpora[name] = None
         return self._corpora[name]
 
-    def _stored(self, name: str, asked: dict[str, Any], defaults: dict[str, Any]) -> pd.DataFrame:
-        command = "`termsieve reproduce --profile full`"
-        folder = book_root() / "outputs" / "tables"
-        if not (folder / f"{name}.csv").is_file():
-            raise CorpusUnavailableError(
-                f"There is no stored table {name}.csv. {command} makes it, given its corpus."
-            )
-        table, record = load_table(folder, name)
+    def _committed_result(
+        self, name: str, asked: dict[str, Any], defaults: dict[str, Any]
+    ) -> pd.DataFrame:
+        if not (self._committed / f"{name}.csv").is_file():
+            raise CorpusUnavailableError(_no_table(name))
+        table, record = load_table(self._committed, name)
         for key in asked:
             # A table that is older than a setting was made with what is now its default.
             if (stored := record["settings"].get(key, defaults.get(key))) != asked[key]:
                 raise ValueError(
                     f"The stored {name}.csv was made with {key}={stored!r}, not {asked[key]!r}. "
-                    f"To compute it anew, run {command} with its corpus at hand."
+                    f"To compute it anew, run {_COMMAND} with its corpus at hand."
                 )
-        if name not in self.records:
-            print(f"Stored result: {name}.csv, made by {command}.")
+        if not self._noted_stored:
+            print(f"Long runs and other corpora are stored results of {_COMMAND}.")
+            self._noted_stored = True
         self.records[name] = record
         return table
+
+
+def _no_table(name: str) -> str:
+    return f"There is no stored table {name}.csv. {_COMMAND} makes it, given its corpus."
 
 
 def _settings(study: Callable[..., pd.DataFrame], given: dict[str, Any]) -> dict[str, Any]:

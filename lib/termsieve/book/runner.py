@@ -129,9 +129,15 @@ def _tidied(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        tags = cell.metadata.get("tags", [])
+        cell.metadata = {"tags": tags} if tags else {}
         if cell.cell_type != "code":
             continue
+        if "solution" in tags:
+            cell.metadata.collapsed = True
+            cell.metadata.jupyter = {"outputs_hidden": True, "source_hidden": True}
+        if "interactive" in tags:  # a control is dead without its kernel
+            cell.outputs = []
         kept: list[nbformat.NotebookNode] = []
         for output in cell.outputs:
             stream = output.get("name")
