@@ -36,7 +36,7 @@ STEPS: dict[str, tuple[Score, str]] = {
     "FCFS, max": (fcfs, "max"),
     "size only": (size_only, "max"),
     "separation only": (separation_only, "max"),
-    "ExFCFS": SCORES["exfcfs"],  # type: ignore[dict-item]
+    "ExFCFS": SCORES["exfcfs"][:2],  # type: ignore[dict-item]
 }
 
 
