@@ -13,11 +13,17 @@ def test_the_scale_at_its_edges(holding, verdict):
 
 @pytest.mark.parametrize(
     ("holding", "unclear", "verdict"),
-    [(5, 6, "inconclusive"), (0, 6, "inconclusive"), (5, 5, "partly"), (9, 10, "reproduced")],
+    [
+        (range(5), range(3, 9), "inconclusive"),
+        ([], range(9), "inconclusive"),
+        ([], range(8), "not reproduced"),
+        (range(5), range(5, 10), "partly"),
+        (range(9), range(10), "reproduced"),
+    ],
 )
 def test_cases_that_chance_could_decide(holding, unclear, verdict):
     cases = range(10)
-    assert by_share((n < holding for n in cases), (n < unclear for n in cases)) == verdict
+    assert by_share((n in holding for n in cases), (n in unclear for n in cases)) == verdict
 
 
 def test_a_claim_without_cases_is_not_testable():

@@ -20,7 +20,7 @@ NOT_TESTABLE = "not testable here"
 SCALE = (
     "A claim is reproduced if its rule holds in nine cases out of ten, partly reproduced if it "
     "holds in half, and otherwise not reproduced. Short of nine in ten, it is inconclusive if "
-    "chance could have decided most of the cases."
+    "chance could have decided most of the cases, and at most one in ten clearly fails."
 )
 
 
@@ -46,7 +46,9 @@ def by_share(holds: Iterable[bool], unclear: Iterable[bool] | None = None) -> st
         return NOT_TESTABLE
     if 10 * sum(cases) >= 9 * len(cases):
         return REPRODUCED
-    if unclear is not None and 2 * sum(unclear) > len(cases):
+    doubts = [False] * len(cases) if unclear is None else list(unclear)
+    may_hold = sum(held or doubt for held, doubt in zip(cases, doubts, strict=True))
+    if 2 * sum(doubts) > len(cases) and 10 * may_hold >= 9 * len(cases):
         return INCONCLUSIVE
     return PARTLY if 2 * sum(cases) >= len(cases) else NOT_REPRODUCED
 
