@@ -1,3 +1,6 @@
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -50,6 +53,22 @@ def test_only_unset_seeds_are_set_and_only_on_a_clone(own, expected):
     assert fit_classifier(given, X, Y, seed=5)[0].random_state == expected
     assert given[0].random_state == own
     assert not hasattr(given[0], "estimators_")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["svm", "maxent"])
+def test_fits_in_threads_are_those_in_series(planted, name):
+    rows, labels = planted(rows=1000)
+
+    def weights(seed):
+        return fit_classifier(name, rows, labels, seed).coef_
+
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as threads:
+        np.testing.assert_array_equal(
+            list(threads.map(weights, range(8))), list(map(weights, range(8)))
+        )
+    assert warnings.filters == filters
 
 
 def test_f1_by_hand():

@@ -79,6 +79,7 @@ def steps(monkeypatch):
         {"classifier": "sgd", "elites": 3, "population_size": np.int64(7)},
         {"classifier": BernoulliNB(alpha=0.5), "objective": lambda score, size: score - size / 99},
         {"objective": "size"},
+        {"classifier": "sgd-optimal", "mutation": "flip", "validation_fraction": None},
         {"objective": "f1", "mutation": "swap", "start": "filters", "max_features": 9},
     ],
 )
@@ -116,17 +117,39 @@ def test_ctrl_c_in_the_middle_of_a_generation(planted, path, assert_same_search)
     assert_same_search(resumed, search(12, objective="f1").fit(X, y))
 
 
-def test_a_kill_in_the_middle_of_a_save(planted, path, assert_same_search):
+@pytest.mark.slow
+def test_a_kill_in_the_middle_of_a_save_leaves_the_last_one_and_no_lock(
+    planted, path, assert_same_search
+):
     X, y = planted()
     sparse.save_npz(path.parent / "X.npz", X)
     np.save(path.parent / "y.npy", y)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", STALLING_RUN], cwd=path.parent, **pipes) as child:
         said = child.stdout.readline()
+        with pytest.raises(ValueError, match="Another search"):
+            search(12, path).fit(X, y)
         child.kill()
     assert said == "stalled\n"
     assert saved_generation(path) == 4
     assert_same_search(search(12, path).fit(X, y), search(12).fit(X, y))
+
+
+def test_a_second_search_on_the_same_file_is_refused(planted, path):
+    X, y = planted()
+    link, refusals = path.with_name("link.npz"), []
+    link.symlink_to(path)
+
+    def start_others(score, size):
+        for name in () if refusals else (path, link):
+            with pytest.raises(ValueError, match="Another search is using") as refusal:
+                search(1, name).fit(X, y)
+            refusals.append(refusal)
+        return score
+
+    search(1, path, objective=start_others).fit(X, y)
+    assert len(refusals) == 2
+    assert sorted(path.parent.iterdir()) == [link, path]
 
 
 def test_format_1_keeps_opening(planted, path, steps):

@@ -99,6 +99,28 @@ def test_a_mutated_gene_follows_its_law(rng, kind, law):
     assert masks_in_step(pool)
 
 
+def test_flips_turn_each_bit_over_at_the_rate(rng):
+    pool, bits = GenePool(1, 100_000), np.arange(100_000) % 2
+    pool.put(0, bits)
+    operators.mutate(rng, pool, np.array([0]), "flip", 0.2, 1)
+    assert set(np.unique(pool.genes)) == {0, 1}
+    assert [pool.genes[0, bits == bit].mean() for bit in (0, 1)] == pytest.approx(
+        [0.2, 0.8], abs=0.01
+    )
+    assert masks_in_step(pool)
+
+
+def test_without_selection_flips_drift_towards_a_half():
+    settings = Settings(20_000, 10, 0, 0.9, "flip", 0.01, 1.0, True, None, 0)
+    search = Search(settings, lambda score, size: 0, None)
+    search.begin()
+    for generation in range(1, 67):
+        search.step()
+        expected = 0.5 - (0.5 - stats.norm(0.3, 0.15).sf(0.5)) * 0.98**generation
+        assert search.pool.genes[search.members].mean() == pytest.approx(expected, abs=0.03)
+    assert set(search.record.history_table()["threshold"]) == {0.5}
+
+
 @pytest.mark.parametrize("ranked", [False, True])
 @pytest.mark.parametrize("rate", [0, 0.1, 1])
 def test_a_swap_ends_at_the_size_asked(rng, ranked, rate):

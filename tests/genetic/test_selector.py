@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
@@ -127,6 +128,24 @@ def test_fitness_is_not_measured_on_the_rows_that_train(planted):
     assert found.score_masks(X, y, np.ones(150, bool))["accuracy"].item() < 0.65
 
 
+@pytest.mark.parametrize("classifier", ["sgd-optimal", BernoulliNB()])
+def test_without_a_validation_fraction_fitness_is_the_training_f1(planted, classifier):
+    X, y = planted()
+    settings = {"objective": "f1", "mutation": "flip", "validation_fraction": None}
+    found = GeneticSelector(classifier, **settings, **SMALL).fit(X, y)
+    expected = f1_score(y, found.estimator_.predict(found.transform(X)))
+    assert [found.fitness_, found.score_] == pytest.approx([expected] * 2)
+    assert not found.held_out_.any()
+
+
+def test_an_estimator_takes_wide_indices(planted, assert_same_search):
+    X, y = planted()
+    wide = X.copy()
+    wide.indices, wide.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    selector = GeneticSelector(LinearSVC(), population_size=4, generations=1)
+    assert_same_search(clone(selector).fit(wide, y), selector.fit(X, y))
+
+
 def test_selection_inside_each_fold_learns_nothing_from_noise(planted):
     X, y = planted(rows=100, columns=5000, signals=0)
     selector = GeneticSelector(max_features=50, start=["chi"], **LEARNING, **SMALL)
@@ -211,7 +230,10 @@ def test_the_front_is_every_mask_that_none_beats(planted, scored):
     assert found.score_masks(X, y, masks)["score"].equals(front["score"])
 
 
-@pytest.mark.parametrize("classifier", ["svm", "sgd", DecisionTreeClassifier(splitter="random")])
+@pytest.mark.parametrize(
+    "classifier",
+    ["svm", "sgd", pytest.param(DecisionTreeClassifier(splitter="random"), marks=pytest.mark.slow)],
+)
 def test_workers_change_nothing_and_global_generators_rest(planted, classifier, assert_same_search):
     X, y = planted()
 
@@ -228,6 +250,7 @@ def test_workers_change_nothing_and_global_generators_rest(planted, classifier, 
     assert_same_search(two, one)
 
 
+@pytest.mark.slow
 def test_repeats_are_the_single_runs_of_their_seeds(planted, tmp_path, assert_same_search):
     X, y = planted()
     selector = GeneticSelector(checkpoint=tmp_path / "run.npz", **SMALL)
@@ -255,6 +278,7 @@ def test_the_form_of_x_changes_nothing(planted, classifier, form, assert_same_se
     assert_same_search(found, expected)
 
 
+@pytest.mark.slow
 def test_a_wide_matrix_is_never_made_dense():
     rng, width = np.random.default_rng(0), 1_355_191
     X = sparse.random_array((2000, width), density=5e-5, rng=rng, format="csr")
@@ -294,7 +318,7 @@ BAD = {
     "max_features": [0, 0.5],
     "objective": ["accuracy", None, lambda score, size: np.nan, lambda score, size: None],
     "start": [[], 5, [3, 4], [[1, 1]], [[150]], [[-1]], [[0.5]], [[]]],
-    "mutation": ["flip", None],
+    "mutation": ["flop", None],
     "mutation_rate": [-0.1, 1.1, np.nan],
     "mutation_scale": [0, np.inf],
     "crossover_rate": [2, "0.9"],

@@ -7,10 +7,17 @@ the constraint. Its multiplier is the intercept, which therefore carries no pena
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from termsieve._kernels import kernel
+
 MOST_SWEEPS = 200_000
+# The constraint's penalty, as a share of the mean squared row length, plus a floor for empty rows.
+# It changes the number of sweeps, and not the optimum.
+PENALTY_SHARE, PENALTY_FLOOR = 0.1, 1e-3
+# All rows are visited again when the worst gradient is down to this, and then to each quarter.
+FIRST_CHECK, CHECK_FACTOR = 0.5, 4
+MULTIPLIER, INCREMENT = 1664525, 1013904223  # the 32-bit generator of Numerical Recipes
 
 
 def fit_hinge(
@@ -20,37 +27,43 @@ def fit_hinge(
     part = X[rows]
     # Unsigned indices spare the kernel a test for negative ones.
     indices, indptr = part.indices.astype(np.uint32), part.indptr.astype(np.uint64)
-    weights, converged = _descend(part.data, indices, indptr, signs, X.shape[1], C, tolerance)
+    weights, order = np.zeros(X.shape[1]), np.arange(len(signs))
+    work = order, np.zeros(len(signs)), np.zeros(len(signs))
+    converged = _descend(part.data, indices, indptr, signs, weights, *work, C, tolerance)
     # Given the weights, the loss is least between these two kinks; libsvm too takes the middle.
     kinks = np.sort(signs - part @ weights)
     n_positive = int((signs > 0).sum())
     return weights, float(kinks[n_positive - 1 : n_positive + 1].mean()), converged
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _descend(
     data: np.ndarray,
     indices: np.ndarray,
     indptr: np.ndarray,
     signs: np.ndarray,
-    n_columns: int,
+    weights: np.ndarray,
+    order: np.ndarray,
+    alpha: np.ndarray,
+    curvature: np.ndarray,
     C: float,
     tolerance: float,
-) -> tuple[np.ndarray, bool]:
-    n_rows = len(signs)
-    weights, alpha, curvature = np.zeros(n_columns), np.zeros(n_rows), np.zeros(n_rows)
+) -> bool:
+    """Fill `weights`, `alpha` and `curvature`, given as zeros. Returns whether it converged."""
+    n_rows, total_curvature = len(signs), 0.0
     for row in range(n_rows):
         for entry in range(indptr[row], indptr[row + 1]):
             curvature[row] += data[entry] * data[entry]
-    penalty = 0.1 * curvature.mean() + 1e-3
+        total_curvature += curvature[row]
+    penalty = PENALTY_SHARE * (total_curvature / n_rows) + PENALTY_FLOOR
     intercept = imbalance = 0.0
-    order, n_active, state = np.arange(n_rows), n_rows, 1
-    slack, next_check = np.inf, 0.5
+    n_active, state = n_rows, 1
+    slack, next_check = np.inf, FIRST_CHECK
 
     for _ in range(MOST_SWEEPS):
         # A generator of its own gives the same order, and so the same bits, on every machine.
         for place in range(n_active - 1, 0, -1):
-            state = (state * 1664525 + 1013904223) & 0xFFFFFFFF
+            state = (state * MULTIPLIER + INCREMENT) & 0xFFFFFFFF
             other = (state * (place + 1)) >> 32
             order[place], order[other] = order[other], order[place]
         saw_all, worst, place = n_active == n_rows, 0.0, 0
@@ -77,7 +90,7 @@ def _descend(
         intercept += penalty * imbalance
         slack = worst = max(worst, abs(imbalance))
         if worst <= tolerance and saw_all:
-            return weights, True
+            return True
         if worst <= next_check:
-            n_active, next_check = n_rows, max(worst / 4, tolerance)
-    return weights, False
+            n_active, next_check = n_rows, max(worst / CHECK_FACTOR, tolerance)
+    return False

@@ -1,15 +1,19 @@
 """Çatak's three classifiers as scikit-learn estimators, and his two measures."""
 
 import warnings
+from threading import Lock
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
+
+from termsieve._estimators import fit_seeded
+from termsieve._measures import macro_of
 
 CLASSIFIERS = ("svm", "maxent", "sgd")
 # "sgd" keeps the paper's learning rate constant. scikit-learn's default schedule ignores that rate.
@@ -21,6 +25,9 @@ MAX_SWEEPS = 1000
 SGD_LEARNING_RATE, SGD_REGULARISATION = 0.01, 1e-4
 # The paper names no stopping rule. The scikit-learn of its day had none, and made five passes.
 SGD_EPOCHS = 5
+
+# Threads share the warning filters, and would restore each other's.
+_WARNING_FILTERS = Lock()
 
 
 def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
@@ -46,24 +53,19 @@ def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
 
 def fit_classifier(classifier: str | BaseEstimator, X: Any, y: np.ndarray, seed: int = 0) -> Any:
     """Fit a named classifier, or a clone of an estimator with its unset seeds set to `seed`."""
-    if isinstance(classifier, str):
-        model = make_classifier(classifier, seed)
-        if classifier == "maxent" and len(np.unique(y)) > 2:
-            model = OneVsRestClassifier(model)
-        # SGD learns its intercept at another rate on dense input; liblinear needs 32-bit indices.
-        X = sparse.csr_array(X, dtype=np.float64)
-        X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
-        with warnings.catch_warnings():
-            # The cap on sweeps is part of these classifiers, and the caller cannot raise it.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return model.fit(X, y)
-    model = clone(classifier)
-    unseeded = [
-        name
-        for name, value in model.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return model.set_params(**dict.fromkeys(unseeded, seed)).fit(X, y)
+    if not isinstance(classifier, str):
+        return fit_seeded(classifier, X, y, seed)
+    model = make_classifier(classifier, seed)
+    if classifier == "maxent" and len(np.unique(y)) > 2:
+        model = OneVsRestClassifier(model)
+    # Always sparse, because SGD learns its intercept at another rate on dense input.
+    X = sparse.csr_array(X, dtype=np.float64)
+    if classifier in SGD_SCHEDULES:
+        return fit_seeded(model, X, y, seed)
+    with _WARNING_FILTERS, warnings.catch_warnings():
+        # The cap on sweeps is part of these classifiers, and the caller cannot raise it.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return fit_seeded(model, X, y, seed)
 
 
 def f1_and_accuracy(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
@@ -73,12 +75,10 @@ def f1_and_accuracy(truth: np.ndarray, predicted: np.ndarray, n_classes: int) ->
     mean of macro precision and macro recall.
     """
     scored = [1] if n_classes == 2 else range(n_classes)
-    precision, recall = np.zeros((2, *predicted.shape[:-1]))
-    for label in scored:
-        said, real = predicted == label, truth == label
-        hits = np.count_nonzero(said & real, axis=-1)
-        precision += hits / np.maximum(np.count_nonzero(said, axis=-1), 1)
-        recall += hits / max(np.count_nonzero(real), 1)
-    both = precision + recall
-    f1 = 2 * precision * recall / np.where(both > 0, both, 1) / len(scored)
-    return np.stack([f1, np.count_nonzero(predicted == truth, axis=-1) / len(truth)], axis=-1)
+    totals = np.empty((*predicted.shape[:-1], 3, len(scored)), dtype=np.int64)
+    for place, label in enumerate(scored):
+        claims, members = predicted == label, truth == label
+        for row, outcome in enumerate((claims & members, claims, members)):
+            totals[..., row, place] = np.count_nonzero(outcome, axis=-1)
+    # Over one category, Macro-F1 is that category's F1.
+    return np.stack([macro_of(totals), np.mean(predicted == truth, axis=-1)], axis=-1)

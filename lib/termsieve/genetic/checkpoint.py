@@ -6,10 +6,13 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
@@ -23,6 +26,29 @@ _UNREADABLE = (
     zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError,
     ValueError,
 )  # fmt: skip
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keep other searches off the file. The system lifts the lock when its process ends."""
+    target = path.resolve()
+    if target.parent.exists() and not os.access(target.parent, os.W_OK):
+        yield  # it can be read there, and never saved
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise ValueError(
+            f"Another search is using the checkpoint {path}. Wait for it, or give another path."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows refuses, and there the release removes the file
+            Path(lock.lock_file).unlink()
+        lock.release()
 
 
 def save(path: Path, search: Search, identity: dict[str, Any]) -> None:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from termsieve._kernels import kernel
 from termsieve.genetic.encoding import SETTLED_THRESHOLD, pack
-from termsieve.genetic.kernels.lanes import kernel, prefetch
+from termsieve.genetic.kernels.lanes import FETCH_AHEAD, prefetch
 
 
 class GenePool:
@@ -88,7 +89,7 @@ def _change(
         while sites[at] >= (child + 1) * width:
             child += 1
         row, column = rows[child], sites[at] - child * width
-        prefetch(genes, row, sites[min(at + 16, len(sites) - 1)] - child * width)
+        prefetch(genes, row, sites[min(at + FETCH_AHEAD, len(sites) - 1)] - child * width)
         gene = min(max(genes[row, column] * kept + values[at], np.float32(0)), np.float32(1))
         genes[row, column] = gene
         others = masks[row, column >> 3] & ~(1 << (column & 7))

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+
+from termsieve.genetic.encoding import unpack
 
 HISTORY_COLUMNS = (
     "generation", "threshold",
@@ -49,6 +52,19 @@ class Record:
         means = results[scored].mean(axis=0) if len(scored) else results[top]
         self.history.append([generation, threshold, *self.best.results, *results[top], *means])
         self._extend_front(masks[scored], results[scored], generation)
+
+    def history_table(self) -> pd.DataFrame:
+        """A row a generation."""
+        whole = dict.fromkeys(["generation", "best_size", "offspring_size"], np.int64)
+        return pd.DataFrame(self.history, columns=HISTORY_COLUMNS).astype(whole)
+
+    def front_table(self, n_features: int) -> pd.DataFrame:
+        """A row for each mask of the front."""
+        rows = [
+            (int(results[SIZE]), results[SCORE], born, np.flatnonzero(unpack(mask, n_features)))
+            for mask, results, born in self.front
+        ]
+        return pd.DataFrame(rows, columns=["size", "score", "generation", "columns"])
 
     def _extend_front(self, masks: np.ndarray, results: np.ndarray, generation: int) -> None:
         """Keep each mask that scores higher than every mask of its size or less."""

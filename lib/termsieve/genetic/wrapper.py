@@ -6,6 +6,7 @@ import os
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Self
@@ -25,65 +26,122 @@ from termsieve.genetic.checks import check_parameters
 from termsieve.genetic.encoding import pack, unpack
 from termsieve.genetic.fitness import MaskScorer, hold_out
 from termsieve.genetic.objective import Objective, resolve_objective
-from termsieve.genetic.record import FITNESS, HISTORY_COLUMNS, SCORE, SIZE
+from termsieve.genetic.record import FITNESS
 from termsieve.genetic.search import Search, Settings
 from termsieve.genetic.start import resolve_rankings
 
 
 class GeneticSelector(SelectorMixin, BaseEstimator):
-    """Search for a subset of features with a genetic algorithm, by default exactly Çatak's.
+    """Search for a subset of features with a genetic algorithm, by default Çatak's as written.
 
-    **The defaults reproduce the paper; they do not find good features.** Its objective, N/n + F1,
-    is ruled by the size n, and the result is as good as a random mask. To select k features, take::
-
-        GeneticSelector("svm", max_features=k, objective="f1", mutation="swap",
-                        start="filters", generations=100)
-
-    The paper's SVM has C = 0.01, which suits binary features. With short or unit-length rows take
-    "maxent", or pass the classifier that you will use.
+    The defaults follow the paper's text, and are not the way to find good features: its objective,
+    N/n + F1, is ruled by the size n. To select k features, take the settings of the example.
 
     Parameters
     ----------
-    classifier : "svm", "maxent" or "sgd" (the paper's, trained by compiled kernels), or any
-        scikit-learn classifier (fitted once for each mask).
-    population_size, generations : generation 0, the first population, is not counted.
-    max_features : a budget. No mask with more features is ever scored.
-    objective : "paper" (N/n + F1), "f1", "size" (N/n, which needs no fits), or a function of
-        (score, size) to maximise. The score is the F1 of the last class, or with more than two
-        classes Nam and Ho's Macro-F1. Of two equally fit masks the smaller wins.
-    start : None for the paper's random genes; or a list of filter names, "greedy" and rankings
+    classifier : {"svm", "maxent", "sgd", "sgd-optimal"} or estimator, default="svm"
+        The named ones have the paper's settings, and are trained by compiled kernels. "sgd" keeps
+        its learning rate constant, and "sgd-optimal" follows scikit-learn's default schedule. The
+        SVM has C = 0.01, which suits binary features; with short or unit-length rows take "maxent".
+        Any scikit-learn classifier is fitted once for each mask.
+    population_size : int, default=30
+        The number of masks in a generation.
+    generations : int, default=1000
+        The first population is generation 0, and is not counted.
+    max_features : int, optional
+        A budget. No mask with more features is ever scored.
+    objective : {"paper", "f1", "size"} or callable, default="paper"
+        N/n + F1, F1 alone, N/n alone (which needs no fits), or a function of (score, size) to
+        maximise. The score is the F1 of the last class, or with more than two classes Nam and Ho's
+        Macro-F1. Of two equally fit masks the smaller wins.
+    start : str or list, optional
+        By default the paper's random genes. Otherwise a list of filter names, "greedy" and rankings
         (column numbers, best first); "filters" is greedy, CHI, IG and ExFCFS. It needs
         `max_features`. A named ranking is made without the held-out rows.
-    mutation : "gaussian" adds N(0, `mutation_scale`²) to a gene, "uniform" draws it from [0, 1],
-        and "redraw" draws it as at the start. "swap" trades features for others, favouring those
-        that `start` ranks high, and gives each child its parent's size.
-    mutation_rate : the chance for each gene; for "swap", for each feature that is on.
-    crossover_rate : the chance of a one-point crossover for each pair of parents.
-    elites : how many of the best compete with the next generation, keeping mask and fitness.
-    decay : whether the threshold starts above 0.5, as in the paper's Eq. 10.
-    validation_fraction : the share of each class held out of X to measure the score.
-    patience : stop after this many generations without a new best mask.
-    time_limit : stop after the generation during which this many seconds have passed.
-    checkpoint : a file to save the search to, every `checkpoint_every` generations and at the end.
-        If it exists the search resumes from it, with the result of an unbroken run.
-    verbose : whether to show a progress bar; None shows one on a terminal.
-    random_state : the seed. Global generators are never used.
-    n_jobs : workers for the masks of one generation; it never changes the result. The compiled
+    mutation : {"gaussian", "uniform", "redraw", "flip", "swap"}, default="gaussian"
+        "gaussian" adds normal noise to a gene, "uniform" draws it from [0, 1], and "redraw" draws
+        it as at the start. "flip" makes the first genes 0 or 1, and then flips bits, as inspyred's
+        genetic algorithm does. "swap" trades features for others, favouring those that `start`
+        ranks high, and gives each child its parent's size.
+    mutation_rate : float, default=0.01
+        The chance for each gene; for "swap", for each feature that is on.
+    mutation_scale : float, default=1.0
+        The standard deviation of the noise of "gaussian".
+    crossover_rate : float, default=0.9
+        The chance of a one-point crossover for each pair of parents.
+    elites : int, default=1
+        How many of the best compete with the next generation, keeping mask and fitness.
+    decay : bool, default=True
+        Whether the threshold starts above 0.5, as in the paper's Eq. 10. Bits need no threshold,
+        so with "flip" it has no effect.
+    validation_fraction : float or None, default=0.2
+        The share of each class that is held out of `X` to measure the score. With None, the score
+        is measured on the rows that trained the classifier, which favours large masks.
+    patience : int, optional
+        Stop after this many generations without a new best mask.
+    time_limit : float, optional
+        Stop after the generation during which this many seconds have passed.
+    checkpoint : str or path, optional
+        A file to save the search to. If it exists the search resumes from it, with the result of
+        an unbroken run. While one search uses it, another is refused.
+    checkpoint_every : int, default=10
+        The generations between saves. The search is also saved at its start and its end.
+    verbose : bool, optional
+        Whether to show a progress bar. By default one is shown on a terminal.
+    random_state : int, RandomState or None, default=0
+        The seed. Global generators are never used.
+    n_jobs : int, default=1
+        Workers for the masks of one generation; it never changes the result. The compiled
         classifiers take 16 masks to a worker. For independent runs, see `repeat_search`.
 
     Attributes
     ----------
-    support_, fitness_, best_generation_ : the best mask ever seen, its fitness, and its birth.
-    score_ : its score on the held-out rows, refitted by scikit-learn. The search chose the mask on
-        those rows, so the score is optimistic.
-    estimator_ : the classifier, fitted by scikit-learn on all rows and the selected features.
-    offspring_support_ : the best mask of the last generation.
-    history_ : a DataFrame with a row a generation: the threshold, and the fitness, score, accuracy
-        and size of the `best` mask so far, of the best `offspring`, and their `mean` over it.
-    front_ : a DataFrame of the masks that no other beat in both size and score, smallest first:
-        `size`, `score`, `generation` and `columns`.
-    stop_reason_ : "generations", "patience" or "time_limit".
-    held_out_, seed_, classes_ : which rows were held out, the seed in use, and the labels.
+    support_ : ndarray of bool
+        The best mask ever seen.
+    fitness_ : float
+        Its fitness.
+    best_generation_ : int
+        The generation in which it appeared.
+    score_ : float
+        Its score, refitted by scikit-learn. The search chose the mask by this score, so the score
+        is optimistic.
+    estimator_ : estimator
+        The classifier, fitted by scikit-learn on all rows and the selected features.
+    offspring_support_ : ndarray of bool
+        The best mask among the last generation's children.
+    history_ : DataFrame
+        A row a generation: the threshold, and the fitness, score, accuracy and size of the `best`
+        mask so far, of the best `offspring`, and their `mean` over the offspring.
+    front_ : DataFrame
+        The masks that no other beat in both size and score, smallest first: `size`, `score`,
+        `generation` and `columns`.
+    stop_reason_ : {"generations", "patience", "time_limit"}
+        What ended the search.
+    held_out_ : ndarray of bool
+        The rows that were held out.
+    seed_ : int
+        The seed in use.
+    classes_ : ndarray
+        The labels.
+
+    References
+    ----------
+    F. Ö. Çatak (2015). Genetic algorithm based feature selection in high dimensional text dataset
+    classification.
+
+    Examples
+    --------
+    In this synthetic matrix, a row is positive if it has either of the first two features.
+
+    >>> import numpy as np
+    >>> from termsieve import GeneticSelector
+    >>> X = (np.random.RandomState(0).rand(400, 30) < 0.3).astype(float)
+    >>> y = X[:, :2].any(axis=1)
+    >>> search = GeneticSelector(
+    ...     "svm", max_features=2, objective="f1", mutation="swap", start="filters", generations=5
+    ... ).fit(X, y)
+    >>> search.get_support(indices=True).tolist(), search.score_
+    ([0, 1], 1.0)
     """
 
     def __init__(
@@ -132,7 +190,20 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Run the search, or resume it from the checkpoint."""
+        """Run the search, or resume it from the checkpoint.
+
+        Parameters
+        ----------
+        X : array or sparse matrix
+            Documents × features.
+        y : array
+            One label a row.
+
+        Returns
+        -------
+        GeneticSelector
+            The fitted selector.
+        """
         check_parameters(self.get_params(deep=False))
         deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
         X, y = validate_data(self, X, y, accept_sparse="csr")
@@ -142,6 +213,12 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
             raise ValueError(f"y holds one class ({y[0]}); the search needs at least two.")
 
         path = None if self.checkpoint is None else Path(self.checkpoint).expanduser()
+        with checkpoints.claimed(path) if path else nullcontext():
+            self._run(X, labels, path, deadline)
+        self.estimator_ = fit_classifier(self.classifier, X[:, self.support_], y, self.seed_)
+        return self
+
+    def _run(self, X: Any, labels: np.ndarray, path: Path | None, deadline: float) -> None:
         saved = checkpoints.read(path) if path and path.exists() else None
         self.seed_ = self._seed(saved)
         self.held_out_ = hold_out(labels, self.validation_fraction, self.seed_)
@@ -170,13 +247,21 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         )
         self._report(search)
         self.score_ = scorer.refit_score(self.support_)
-        self.estimator_ = fit_classifier(self.classifier, X[:, self.support_], y, self.seed_)
-        return self
 
     def score_masks(self, X: Any, y: Any, masks: Any) -> pd.DataFrame:
         """The fitness, score, accuracy and size that the search gives to each boolean mask.
 
-        `X` and `y` are those that were passed to `fit`.
+        Parameters
+        ----------
+        X, y : array or sparse matrix
+            Those that were passed to `fit`.
+        masks : array of bool
+            One mask, or masks × features.
+
+        Returns
+        -------
+        DataFrame
+            A row a mask.
         """
         check_is_fitted(self, "support_")
         X, y = validate_data(self, X, y, accept_sparse="csr", reset=False)
@@ -234,13 +319,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         self.offspring_support_ = unpack(record.offspring.mask, n_features)
         self.fitness_ = float(record.best.results[FITNESS])
         self.best_generation_ = record.best.generation
-        whole = dict.fromkeys(["generation", "best_size", "offspring_size"], np.int64)
-        self.history_ = pd.DataFrame(record.history, columns=HISTORY_COLUMNS).astype(whole)
-        front = [
-            (int(results[SIZE]), results[SCORE], born, np.flatnonzero(unpack(mask, n_features)))
-            for mask, results, born in record.front
-        ]
-        self.front_ = pd.DataFrame(front, columns=["size", "score", "generation", "columns"])
+        self.history_, self.front_ = record.history_table(), record.front_table(n_features)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")

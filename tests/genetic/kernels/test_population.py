@@ -3,12 +3,18 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.linear_model import SGDClassifier
 
 from termsieve import load_corpus
 from termsieve.corpora.download import data_folder
-from termsieve.genetic.catak_classifiers import CLASSIFIERS, fit_classifier
+from termsieve.genetic.catak_classifiers import (
+    CLASSIFIERS,
+    NAMED_CLASSIFIERS,
+    fit_classifier,
+    make_classifier,
+)
 from termsieve.genetic.encoding import pack
-from termsieve.genetic.kernels import maxent, svm
+from termsieve.genetic.kernels.block import ALPHA
 from termsieve.genetic.kernels.lanes import LANES
 from termsieve.genetic.kernels.population import PopulationTrainer
 
@@ -21,7 +27,7 @@ def random_masks(count, columns, seed=0):
 
 
 def decisions(classifier, train, y, held_out, masks, seed=0):
-    trainer = PopulationTrainer(classifier, train, y, held_out, seed)
+    trainer = PopulationTrainer(make_classifier(classifier, seed), train, y, held_out)
     return trainer.decisions(trainer.new_block(), pack(masks))
 
 
@@ -36,11 +42,11 @@ def primal(classifier, weights, bias, X, signs):
 
 
 def assert_agrees_with_liblinear(classifier, train, y, held_out, masks):
-    trainer = PopulationTrainer(classifier, train, y, held_out, 0)
+    trainer = PopulationTrainer(make_classifier(classifier, 0), train, y, held_out)
     block = trainer.new_block()
     (values,) = trainer.decisions(block, pack(masks))
     signs, distinct = 2.0 * y - 1, trainer.design.originals
-    alphas = block.state[:, svm.ALPHA if classifier == "svm" else maxent.ALPHA]
+    alphas = block.state[:, ALPHA]
     for lane, mask in enumerate(masks):
         X, model = train[:, mask], fit_classifier(classifier, train[:, mask], y)
         dual = alphas[:, lane] * signs[distinct]
@@ -93,11 +99,34 @@ def test_sgd_takes_the_steps_of_a_plain_version_and_of_scikit_learn(problem, kin
         assert found == pytest.approx(model.decision_function(held_out[:, mask]), abs=1e-4)
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_sgd_follows_the_default_schedule_of_scikit_learn(problem, kind):
+    train, y, held_out = problem(kind)
+    masks = random_masks(3, 700)
+    (values,) = decisions("sgd-optimal", train, y, held_out, masks, seed=7)
+    for found, mask in zip(values, masks, strict=True):
+        model = SGDClassifier(max_iter=5, tol=None, random_state=7).fit(train[:, mask], y)
+        assert found == pytest.approx(model.decision_function(held_out[:, mask]), abs=2e-3)
+
+
+@pytest.mark.parametrize(("kind", "n_classes"), [("unit rows", 2), ("counts", 3)])
+@pytest.mark.parametrize("classifier", NAMED_CLASSIFIERS)
+def test_the_training_rows_are_predicted_with_their_private_columns(
+    problem, classifier, kind, n_classes
+):
+    train, y, _ = problem(kind, n_classes)
+    mask = random_masks(3, 700)[1]
+    (found,) = decisions(classifier, train, y, None, mask[None]).transpose(1, 2, 0)
+    expected = fit_classifier(classifier, train[:, mask], y).decision_function(train[:, mask])
+    assert ((train[:, mask] != 0).sum(axis=0) == 1).any()
+    np.testing.assert_allclose(found.squeeze(), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("classifier", NAMED_CLASSIFIERS)
 def test_four_classes_are_each_trained_against_the_rest(problem, classifier):
     train, y, held_out = problem("counts", n_classes=4)
     masks = random_masks(3, 700)[1:]
-    trainer = PopulationTrainer(classifier, train, y, held_out, 5)
+    trainer = PopulationTrainer(make_classifier(classifier, 5), train, y, held_out)
     values = trainer.decisions(trainer.new_block(), pack(masks))
     predicted = trainer.predict(trainer.new_block(), pack(masks))
     for lane, mask in enumerate(masks):
@@ -113,7 +142,7 @@ def test_no_bit_depends_on_the_lane_the_neighbours_or_the_last_load(problem, cla
     train, y, held_out = problem(kind)
     masks = random_masks(LANES, 700)
     alone = np.hstack([decisions(classifier, train, y, held_out, mask[None]) for mask in masks])
-    trainer = PopulationTrainer(classifier, train, y, held_out, 0)
+    trainer = PopulationTrainer(make_classifier(classifier, 0), train, y, held_out)
     block, rng = trainer.new_block(), np.random.default_rng(0)
     for count in (LANES, 3, LANES - 1, 1):
         picked = rng.permutation(LANES)[:count]
@@ -156,7 +185,7 @@ def test_extreme_values_give_finite_decisions(problem, classifier, scale):
 def test_values_whose_squares_overflow_are_refused(problem):
     train, y, held_out = problem("binary")
     with pytest.raises(ValueError, match="Scale X first"):
-        PopulationTrainer("svm", train * -1e13, y, held_out, 0)
+        PopulationTrainer(make_classifier("svm", 0), train * -1e13, y, held_out)
 
 
 def test_a_block_refuses_more_masks_than_lanes(problem):
@@ -164,6 +193,7 @@ def test_a_block_refuses_more_masks_than_lanes(problem):
         decisions("svm", *problem("binary"), random_masks(LANES + 1, 700))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize(
     ("name", "file"),

@@ -12,10 +12,12 @@ from llvmlite import binding
 from numba import njit
 from scipy import sparse
 
-from termsieve.genetic.catak_classifiers import CLASSIFIERS
+from termsieve.genetic.catak_classifiers import CLASSIFIERS, make_classifier
 from termsieve.genetic.encoding import pack
 from termsieve.genetic.kernels import maxent, sgd, svm
 from termsieve.genetic.kernels.population import PopulationTrainer
+
+pytestmark = pytest.mark.slow
 
 ARM = "aarch64-unknown-linux-gnu"
 
@@ -26,7 +28,7 @@ def all_decisions():
     masks, values = pack(rng.rand(5, 300) < 0.5), []
     for X in map(sparse.csr_array, (present * 1.0, present * rng.rand(200, 300))):
         for classifier in CLASSIFIERS:
-            trainer = PopulationTrainer(classifier, X[:150], y, X[150:], 0)
+            trainer = PopulationTrainer(make_classifier(classifier, 0), X[:150], y, X[150:])
             values.append(trainer.decisions(trainer.new_block(), masks))
     return np.array(values)
 
@@ -64,6 +66,6 @@ if __name__ == "__main__":
     decisions = all_decisions().tobytes().hex()
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    solvers = {"svm": svm.train_svm, "maxent": maxent.train_maxent, "sgd": sgd.train_sgd}
+    solvers = {"svm": svm.train, "maxent": maxent.train, "sgd": sgd.train}
     assembly = {name: arm_assembly(solver) for name, solver in solvers.items()}
     print(json.dumps({"decisions": decisions, **assembly}))

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from termsieve._kernels import kernel
 from termsieve.genetic.kernels.design import Design
 from termsieve.genetic.kernels.lanes import (
+    FETCH_AHEAD,
     LANES,
     aligned_zeros,
-    kernel,
     prefetch,
     splat,
     store,
@@ -45,8 +46,13 @@ class Block:
             raise ValueError(f"A block holds {LANES} masks, not {len(masks)}.")
         design, private = self.design, self.design.private
         starts, slots, values, owners = self.rows
-        lane_bits = _transpose(masks.view(np.uint16))
-        slot_of, n_slots = _number_slots(lane_bits, design.columns, owners)
+        words = masks.view(np.uint16)
+        squares = np.zeros((LANES, words.shape[1]), dtype=np.uint16)
+        squares[: len(words)] = words
+        lane_bits = np.empty(squares.size, dtype=np.uint16)
+        _transpose(squares, lane_bits)
+        slot_of = np.empty(len(design.columns), dtype=np.uint32)
+        n_slots = _number_slots(lane_bits, design.columns, owners, slot_of)
         self.weights = self._all_weights[:n_slots]
         self.used[0] = np.arange(LANES) < len(masks)
         _lay_out(design.indptr, design.indices, design.values, slot_of, starts, slots, values)
@@ -57,12 +63,8 @@ class Block:
 
 
 @kernel
-def _transpose(words: np.ndarray) -> np.ndarray:
-    """For each column, a word whose bit i says whether mask i has it."""
-    squares = np.zeros((LANES, words.shape[1]), dtype=np.uint16)
-    for lane in range(len(words)):
-        for word in range(words.shape[1]):
-            squares[lane, word] = words[lane, word]
+def _transpose(squares: np.ndarray, lane_bits: np.ndarray) -> None:
+    """For each column, write a word whose bit i says whether mask i of `squares` has it."""
     # Transpose each 16 × 16 bits by swapping ever smaller off-diagonal blocks.
     for width, low in ((8, 0xFF), (4, 0xF0F), (2, 0x3333), (1, 0x5555)):
         for pair in range(LANES // 2):
@@ -72,30 +74,27 @@ def _transpose(words: np.ndarray) -> np.ndarray:
                 swap = ((upper[word] >> width) ^ lower[word]) & low
                 upper[word] ^= swap << width
                 lower[word] ^= swap
-    lane_bits = np.empty(squares.size, dtype=np.uint16)
-    for word in range(words.shape[1]):
+    for word in range(squares.shape[1]):
         for bit in range(LANES):
             lane_bits[word * LANES + bit] = squares[bit, word]
-    return lane_bits
 
 
 @kernel
 def _number_slots(
-    lane_bits: np.ndarray, columns: np.ndarray, owners: np.ndarray
-) -> tuple[np.ndarray, int]:
+    lane_bits: np.ndarray, columns: np.ndarray, owners: np.ndarray, slot_of: np.ndarray
+) -> int:
     """A slot for each column in use, the frequent ones side by side; 0 for the other columns.
 
-    The first `CHUNK` slots belong to no lane. They pad the rows.
+    The first `CHUNK` slots belong to no lane. They pad the rows. Returns the number of slots.
     """
-    slot_of = np.empty(len(columns), dtype=np.uint32)
     n_slots = CHUNK
     for column in range(len(columns)):
-        prefetch(lane_bits, columns[min(column + 24, len(columns) - 1)], 0)
+        prefetch(lane_bits, columns[min(column + FETCH_AHEAD, len(columns) - 1)], 0)
         bits = lane_bits[columns[column]]
         owners[n_slots] = bits
         slot_of[column] = n_slots * (bits != 0)
         n_slots += bits != 0
-    return slot_of, n_slots
+    return n_slots
 
 
 @kernel
@@ -139,7 +138,8 @@ def _measure_rows(
     for row in range(len(state)):
         private = splat(0)
         for position in range(private_indptr[row], private_indptr[row + 1]):
-            prefetch(lane_bits, private_indices[min(position + 24, len(private_indices) - 1)], 0)
+            later = min(position + FETCH_AHEAD, len(private_indices) - 1)
+            prefetch(lane_bits, private_indices[later], 0)
             bits = lane_bits[private_indices[position]]
             private = private + where_bit(bits, splat(private_squares[position]))
         shared = squared_norm(rows, row)

@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+LARGEST_VALUE = 1e12
+
 
 @dataclass(frozen=True)
 class Design:
@@ -74,7 +76,7 @@ class Design:
 
 
 def _canonical(matrix: sparse.csr_array) -> sparse.csr_array:
-    if matrix.nnz and np.abs(matrix.data).max() > 1e12:
+    if matrix.nnz and np.abs(matrix.data).max() > LARGEST_VALUE:
         raise ValueError(
             "X holds values above 1e12, whose squares overflow in the compiled classifiers' "
             "single precision. Scale X first."

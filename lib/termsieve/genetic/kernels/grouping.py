@@ -5,8 +5,8 @@ import numpy as np
 from termsieve.genetic.kernels.design import Design
 from termsieve.genetic.kernels.lanes import LANES
 
-COMPARED_COLUMNS = 512
-POWER_STEPS = 4
+COMPARED_COLUMNS = 512  # the most frequent ones, which make most of the work
+POWER_STEPS = 4  # a rough principal axis is enough
 
 
 def group_masks(design: Design, masks: np.ndarray) -> list[np.ndarray]:

@@ -11,19 +11,19 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16  # one cache line. With fewer a row's fixed costs rule; with more, too many lanes idle.
+FETCH_AHEAD = 24  # turns of a short loop, which take about as long as one read from memory
+MANTISSA_BITS = 23
 
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 VECTOR, INTEGERS = ir.VectorType(FLOAT, LANES), ir.VectorType(INT, LANES)
 
 # Untyped, because numba passes the first argument of an intrinsic and its callers do not.
 intrinsic: Any = extending.intrinsic
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(forceinline=True, error_model="numpy")
 
 
 class Lanes(types.Type):
@@ -42,8 +42,8 @@ class _LanesModel(models.PrimitiveModel):
 def aligned_zeros(*shape: int) -> np.ndarray:
     """Single-precision zeros that start on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape))
-    spare = np.zeros(size + 16, dtype=np.float32)
-    offset = -spare.ctypes.data % 64 // 4
+    spare = np.zeros(size + LANES, dtype=np.float32)
+    offset = -spare.ctypes.data // spare.itemsize % LANES
     return spare[offset : offset + size].reshape(shape)
 
 
@@ -174,7 +174,7 @@ def low_bits_as_exponent(_: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bits = builder.bitcast(arguments[0], INTEGERS)
-        return builder.bitcast(builder.shl(bits, INTEGERS([23] * LANES)), VECTOR)
+        return builder.bitcast(builder.shl(bits, INTEGERS([MANTISSA_BITS] * LANES)), VECTOR)
 
     return lanes(lanes), generate
 

@@ -4,16 +4,17 @@ A row's coefficient is α = C·σ(θ). In terms of the logit θ the dual's gradi
 so one Newton step in θ takes one exponential and no logarithm, and α cannot leave (0, C).
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
+from termsieve._kernels import inlined, kernel
 from termsieve.genetic.kernels.block import ALPHA, NORM, PRIVATE
 from termsieve.genetic.kernels.lanes import (
+    MANTISSA_BITS,
     any_nonzero,
     if_less,
-    inlined,
-    kernel,
     load,
     low_bits_as_exponent,
     splat,
@@ -24,22 +25,35 @@ from termsieve.genetic.kernels.rows import Rows, add_row, dot, prefetch_row, shu
 LOGIT, LAST_STEP = ALPHA + 1, ALPHA + 2
 STATE_VECTORS = LAST_STEP + 1
 
+# Plain steps creep along the difference of rows that are nearly alike, so a step overshoots and
+# keeps a part of the last one. These values, and those of the first guess, were found by trial:
+# they change the number of sweeps, and not the optimum.
 OVERSHOOT, MOMENTUM = 0.6, 0.4
-ACCELERATED_SWEEPS = 100
+ACCELERATED_SWEEPS = 100  # plain steps follow, in case the longer ones have not settled
+# A row's first logit falls from 0 towards the lowest, and is halfway there at this C · ‖x‖².
+LOWEST_FIRST_LOGIT, HALFWAY_NORM = -3, 8
+LONGEST_STEP = 1  # Newton's step can fly off where the sigmoid is flat
+
+LOG2_E = math.log2(math.e)
+LARGEST_POWER = 60  # 2⁶⁰ and its inverse are far from the ends of single precision
+EXPONENT_BIAS = 127
+# Adding this rounds a number to a whole one, which lands in the last bits as a biased exponent.
+ROUNDER = 1.5 * 2**MANTISSA_BITS + EXPONENT_BIAS
+# The coefficients of 1, x, ..., x⁵ in a polynomial that is 2ˣ to single precision for |x| ≤ ½.
+C0, C1, C2, C3, C4, C5 = 1.0000001, 0.69314719, 0.24022107, 5.5503272e-2, 9.6760367e-3, 1.3400432e-3
 
 
 @inlined
 def _sigmoid_denominator(logit: Any) -> Any:
     """1 + exp(−logit), to single precision, with no call to a maths library."""
-    power = logit * -1.4426950408889634
-    power = if_less(power, 60, power, 60)
-    power = if_less(-60, power, power, -60)
-    # Adding 1.5 · 2²³ rounds to a whole number, which lands in the last bits with its bias of 127.
-    shifted = power + 12583039.0
-    x = power - (shifted - 12583039.0)
+    power = logit * -LOG2_E
+    power = if_less(power, LARGEST_POWER, power, LARGEST_POWER)
+    power = if_less(-LARGEST_POWER, power, power, -LARGEST_POWER)
+    shifted = power + ROUNDER
+    x = power - (shifted - ROUNDER)
     square = x * x
-    high = (x * 1.3400432e-3 + 9.6760367e-3) * square + (x * 5.5503272e-2 + 2.4022107e-1)
-    two_to_x = high * square + (x * 6.9314719e-1 + 1.0000001)
+    high = (x * C5 + C4) * square + (x * C3 + C2)
+    two_to_x = high * square + (x * C1 + C0)
     return two_to_x * low_bits_as_exponent(shifted) + 1
 
 
@@ -52,17 +66,17 @@ def train(
     used: np.ndarray,
     bias_out: np.ndarray,
     signs: np.ndarray,
+    order: np.ndarray,
     costs: np.ndarray,
     tolerance: float,
     max_sweeps: int,
     seed: int,
 ) -> int:
     """Train every lane until liblinear's stopping rule holds for it. Returns the sweeps made."""
-    order = np.arange(len(signs)).astype(np.int32)
     for row in range(len(order)):
         # The longer a row, the smaller the coefficient that it needs.
         norm = load(state, (row, NORM)) * costs[row]
-        store(state, (row, LOGIT), -3 * norm / (norm + 8))
+        store(state, (row, LOGIT), LOWEST_FIRST_LOGIT * norm / (norm + HALFWAY_NORM))
     bias, running = splat(0), load(used, 0)
     sweeps = 0
     while sweeps < max_sweeps and any_nonzero(running):
@@ -87,8 +101,8 @@ def train(
 
             gradient = dot(rows, row, weights) * (sign * scale) + known
             step = carried - gradient * rate
-            step = if_less(step, 1, step, 1)
-            step = if_less(-1, step, step, -1)
+            step = if_less(step, LONGEST_STEP, step, LONGEST_STEP)
+            step = if_less(-LONGEST_STEP, step, step, -LONGEST_STEP)
             logit = logit + step * running
             updated = costs[row] / _sigmoid_denominator(logit)
             change = (updated - alpha) * sign

@@ -5,10 +5,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.svm import LinearSVC
 
+from termsieve._kernels import kernel
 from termsieve.genetic.kernels import maxent, sgd, svm
 from termsieve.genetic.kernels.block import ALPHA, PRIVATE, Block
 from termsieve.genetic.kernels.design import Design
-from termsieve.genetic.kernels.lanes import LANES, kernel, load, store
+from termsieve.genetic.kernels.lanes import LANES, load, store
 from termsieve.genetic.kernels.rows import Rows, dot
 
 _SOLVERS = {LinearSVC: svm, LogisticRegression: maxent, SGDClassifier: sgd}
@@ -41,10 +42,12 @@ class PopulationTrainer:
         copies = self.design.copies
         self._settings: tuple[object, ...]
         if self._solver is sgd:
-            self._settings = copies, sgd.learning_rates(model, len(copies)), model.alpha
+            self._visits = copies
+            self._settings = sgd.learning_rates(model, len(copies)), model.alpha
         else:
             # A row that occurs twice costs twice as much to get wrong: the objective is the same.
             costs = (model.C * np.bincount(copies)).astype(np.float32)
+            self._visits = np.arange(len(costs), dtype=np.int32)
             self._settings = costs, model.tol, model.max_iter
 
     def new_block(self) -> Block:
@@ -61,8 +64,8 @@ class PopulationTrainer:
             block.weights[:] = 0
             block.state[:, ALPHA:] = 0
             bias = np.zeros((1, LANES), dtype=np.float32)
-            arrays = block.rows, scales, block.weights, block.state, block.used, bias
-            block.sweeps = self._solver.train(*arrays, signs, *self._settings, seed)
+            arrays = block.rows, scales, block.weights, block.state, block.used, bias, signs
+            block.sweeps = self._solver.train(*arrays, self._visits.copy(), *self._settings, seed)
             _decide(block.rows, first, scales, block.weights, bias, out)
             if self._predicts_training_rows:
                 out += block.state[:, PRIVATE] * block.state[:, ALPHA] * signs[:, None]

@@ -9,19 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from termsieve.genetic.kernels.lanes import (
-    LANES,
-    inlined,
-    kernel,
-    load,
-    prefetch,
-    splat,
-    store,
-    where_bit,
-)
+from termsieve._kernels import inlined, kernel
+from termsieve.genetic.kernels.lanes import LANES, load, prefetch, splat, store, where_bit
 
 # Rows are padded to whole chunks, so that a loop has no remainder for the processor to mispredict.
 CHUNK = 4
+# A row's start is fetched this many visits ahead, and then its first entries and its state.
+START_AHEAD, ENTRIES_AHEAD = 8, 3
+FETCHED_ENTRIES, FETCHED_VECTORS = 6 * LANES, 3
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray]
 
@@ -77,15 +72,15 @@ def prefetch_row(order: np.ndarray, position: int, rows: Rows, state: np.ndarray
     """The row at `position`. Later ones are fetched now: the order is hard to foresee."""
     starts, slots, values, _ = rows
     last = len(order) - 1
-    prefetch(starts, np.uint32(order[min(position + 8, last)]), 0)
-    following = np.uint32(order[min(position + 3, last)])
+    prefetch(starts, np.uint32(order[min(position + START_AHEAD, last)]), 0)
+    following = np.uint32(order[min(position + ENTRIES_AHEAD, last)])
     start = starts[following]
-    prefetch(slots, starts[following + 1], -8)
-    for offset in range(0, 96, 16):
+    prefetch(slots, starts[following + 1], -LANES // 2)  # the row's last cache line
+    for offset in range(0, FETCHED_ENTRIES, LANES):
         prefetch(slots, start, offset)
         prefetch(values, start, offset)
     # A constant count unrolls; the processor fetches any further vectors of its own accord.
-    for vector in range(3):
+    for vector in range(FETCHED_VECTORS):
         prefetch(state, following, vector * LANES)
     return np.uint32(order[position])
 

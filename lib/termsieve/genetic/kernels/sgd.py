@@ -3,8 +3,9 @@
 import numpy as np
 from sklearn.linear_model import SGDClassifier
 
+from termsieve._kernels import kernel
 from termsieve.genetic.kernels.block import ALPHA, PRIVATE
-from termsieve.genetic.kernels.lanes import any_nonzero, if_less, kernel, load, splat, store
+from termsieve.genetic.kernels.lanes import any_nonzero, if_less, load, splat, store
 from termsieve.genetic.kernels.rows import Rows, add_row, dot, prefetch_row, shuffle
 
 STATE_VECTORS = ALPHA + 1
@@ -43,13 +44,12 @@ def train(
     used: np.ndarray,
     bias_out: np.ndarray,
     signs: np.ndarray,
-    copies: np.ndarray,
+    order: np.ndarray,
     rates: np.ndarray,
     regularisation: float,
     seed: int,
 ) -> int:
-    """Pass over `copies`, which lists a row as often as it occurs, once for each row of `rates`."""
-    order = copies.copy()
+    """Pass over `order`, which lists a row as often as it occurs, once for each row of `rates`."""
     bias, running = splat(0), load(used, 0)
     # Regularisation shrinks every weight at every step. One factor stands in for that.
     shrink = 1.0

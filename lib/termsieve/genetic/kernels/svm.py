@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from termsieve._kernels import kernel
 from termsieve.genetic.kernels.block import ALPHA, NORM, PRIVATE
-from termsieve.genetic.kernels.lanes import any_nonzero, if_less, kernel, load, splat, store
+from termsieve.genetic.kernels.lanes import any_nonzero, if_less, load, splat, store
 from termsieve.genetic.kernels.rows import Rows, add_row, dot, prefetch_row, shuffle
 
 STATE_VECTORS = ALPHA + 1
@@ -22,13 +23,13 @@ def train(
     used: np.ndarray,
     bias_out: np.ndarray,
     signs: np.ndarray,
+    order: np.ndarray,
     costs: np.ndarray,
     tolerance: float,
     max_sweeps: int,
     seed: int,
 ) -> int:
     """Train every lane until liblinear's stopping rule holds for it. Returns the sweeps made."""
-    order = np.arange(len(signs)).astype(np.int32)
     bias, running = splat(0), load(used, 0)
     sweeps = 0
     while sweeps < max_sweeps and any_nonzero(running):
