@@ -6,12 +6,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from termsieve.book.display.style import COLOURS, DASHES, MARKERS
+from termsieve.book.display.looks import looks
 
 NAMES = {
     "macro_f1": "Macro-F1",
@@ -27,6 +26,10 @@ NAMES = {
     "rcv1-sample": "rcv1-sample (stand-in)",
 }
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---")
+_GROUP_WIDTH = 0.8
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # of red, green and blue
+_LETTERS_AN_INCH = 12
+_CELL_TEXT: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
 
 
 def curves(
@@ -40,17 +43,19 @@ def curves(
     columns: int = 2,
     share: bool | str = False,
 ) -> Figure:
-    """`y` against `n_terms`, a line for each `method` and a panel for each group of `by`."""
+    """`y` against `k` or `n_terms`: a line for each `method`, a panel for each group of `by`."""
+    x = "k" if "k" in table else "n_terms"
     figure, panels = panels_of(table, by, columns, share)
+    styles = looks(table["method"])
     for axes, rows in panels:
         for method, line in rows.groupby("method", sort=False):
-            look: dict[str, Any] = {"color": COLOURS[method], "marker": MARKERS[method]}
-            axes.plot(line["n_terms"], line[y], label=method, dashes=DASHES[method], ms=4, **look)
+            look = styles[method]
+            axes.plot(line[x], line[y], label=method, ms=4, **look)
             if band:
                 low, high = line[band[0]], line[band[1]]
-                axes.fill_between(line["n_terms"], low, high, color=look["color"], alpha=0.12, lw=0)
+                axes.fill_between(line[x], low, high, color=look["color"], alpha=0.12, lw=0)
         axes.set(xscale="log", xlabel=xlabel, ylabel=ylabel)
-        ticks = _spaced(rows["n_terms"])
+        ticks = _spaced(rows[x])
         axes.set_xticks(ticks, [str(tick) for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
     return with_legend(figure)
@@ -68,12 +73,13 @@ def leads(
 ) -> Figure:
     """Each row's `lead` with its interval, against a line at zero. Filled: it excludes zero."""
     figure, panels = panels_of(table, by, columns, "row", height=0.9 + 0.22 * table[y].nunique())
+    styles = looks(table["method"])
     for axes, rows in panels:
         for place, (_, row) in enumerate(rows.iterrows()):
-            colour = COLOURS.get(row["method"], "0.2")
+            colour = styles[row["method"]]["color"]
             clear = row["low"] > 0 or row["high"] < 0
             axes.plot([row["low"], row["high"]], [place, place], color=colour)
-            marker = MARKERS.get(row["method"], "o")
+            marker = styles[row["method"]]["marker"]
             axes.plot(row["lead"], place, marker, color=colour, mfc=colour if clear else "white")
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(yticks=range(len(rows)), yticklabels=rows[y], ylim=(len(rows) - 0.5, -0.5))
@@ -84,13 +90,16 @@ def leads(
 def bars(table: pd.DataFrame, x: str, y: str, ylabel: str) -> Figure:
     """A group of bars for each value of `x`, one bar for each `method`."""
     figure, axes = plt.subplots(figsize=(8.4, 3.2))
-    sns.barplot(table, x=x, y=y, hue="method", palette=COLOURS, saturation=1, ax=axes)
-    for group, hatch in zip(axes.containers, _HATCHES, strict=False):
-        plt.setp(group, hatch=hatch)
-    legend = axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    for patch, hatch in zip(legend.get_patches(), _HATCHES, strict=False):
-        patch.set_hatch(hatch)
-    axes.set_ylabel(ylabel)
+    heights = table.pivot_table(y, x, "method", sort=False, observed=True)
+    width = _GROUP_WIDTH / heights.shape[1]
+    starts = np.arange(len(heights)) - _GROUP_WIDTH / 2
+    for place, (method, look) in enumerate(looks(heights.columns).items()):
+        hatch = _HATCHES[place % len(_HATCHES)]
+        bar = {"color": look["color"], "edgecolor": "white", "hatch": hatch, "align": "edge"}
+        axes.bar(starts + place * width, heights[method], width, label=method, **bar)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    axes.set(xticks=range(len(heights)), xticklabels=heights.index, xlabel=x, ylabel=ylabel)
+    axes.grid(False, axis="x")
     return figure
 
 
@@ -98,14 +107,24 @@ def heatmap(table: pd.DataFrame, label: str, decimals: int = 2, signed: bool = F
     """A table with its numbers, shaded; `signed` centres the shades on zero."""
     size = (min(2.6 + 0.62 * table.shape[1], 9.5), 1.1 + 0.3 * table.shape[0])
     figure, axes = plt.subplots(figsize=size)
-    reach = np.nanmax(table.abs().to_numpy())
-    shades = {"cmap": "vlag", "vmin": -reach, "vmax": reach} if signed else {"cmap": "Blues"}
+    values = table.to_numpy(dtype=float)
+    reach = np.nanmax(abs(values))
+    shades = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach} if signed else {"cmap": "Blues"}
+    mesh = axes.pcolormesh(values, edgecolors="white", linewidth=0.5, **shades)
+    figure.colorbar(mesh, label=label).outline.set_visible(False)  # type: ignore[operator]
     form = f"{'+' if signed else ''}.{decimals}f"
-    sns.heatmap(
-        table, annot=True, fmt=form, linewidths=0.5, cbar_kws={"label": label}, ax=axes, **shades
-    )
-    axes.tick_params(axis="y", rotation=0)
-    axes.set(xlabel=table.columns.name or "term")
+    dark = mesh.to_rgba(values)[..., :3] @ _LUMINANCE < 0.5
+    for row, column in np.argwhere(~np.isnan(values)):
+        ink = "white" if dark[row, column] else "0.15"
+        number = format(values[row, column], form)
+        axes.text(column + 0.5, row + 0.5, number, color=ink, **_CELL_TEXT)
+    rows, columns = ([_joined(name) for name in names] for names in table.axes)
+    crowded = max(map(len, columns)) * len(columns) > _LETTERS_AN_INCH * (size[0] - 2)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if crowded else 0)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    axes.set(xlabel=table.columns.name or "term", ylabel=table.index.name, ylim=(len(rows), 0))
+    axes.set_frame_on(False)
+    axes.grid(False)
     return figure
 
 
@@ -127,15 +146,19 @@ def panels_of(
     return figure, zip(grid, (group for _, group in groups), strict=False)
 
 
+def _joined(name: object) -> str:
+    return ", ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+
+
 def _title(column: str, key: object) -> str:
-    return f"L = {key}" if column == "n_terms" else NAMES.get(str(key), str(key))
+    return f"L = {key}" if column in ("k", "n_terms") else NAMES.get(str(key), str(key))
 
 
 def _spaced(sizes: pd.Series) -> list[int]:
     """Sizes far enough apart for their labels to fit on a logarithmic axis."""
     ticks: list[int] = []
     for size in sorted(set(sizes), reverse=True):
-        if not ticks or size <= ticks[-1] / 1.6:
+        if not ticks or size <= ticks[-1] / 1.9:
             ticks.append(int(size))
     return ticks
 

@@ -1,56 +1,53 @@
-"""One look for every figure: a method keeps its colour, marker and dashes throughout."""
+"""One style for every figure and table, and the one way in which a figure is saved."""
 
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from termsieve._files import atomic_path
+from termsieve.book.display.looks import _LOOKS, _look
 
-_SOLID, _DASHED, _DOTTED, _MIXED, _LONG = "", (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2), (8, 2)
 
-# Colours that stay apart for colour-blind readers; markers and dashes carry a grey print.
-_LOOKS: dict[str, tuple[str, str, Any]] = {
-    "CHI": ("#0072B2", "s", _DASHED),
-    "IG": ("#56B4E9", "v", _DOTTED),
-    "CMFS": ("#009E73", "^", _MIXED),
-    "OCFS": ("#CC79A7", "D", _LONG),
-    "FCFS": ("#E69F00", "P", _DASHED),
-    "ExFCFS": ("#D55E00", "o", _SOLID),
-    "DF": ("#999999", "X", _DOTTED),
-    "DIA": ("#8C6D31", "<", _MIXED),
-    "BNS": ("#44AA99", ">", _LONG),
-    "Gini": ("#999933", "p", _DASHED),
-    "DFS": ("#882255", "h", _DOTTED),
-    "Odds ratio": ("#AA4499", "d", _MIXED),
-    "GSS": ("#117733", "H", _LONG),
-    "NGL": ("#6699CC", "8", _DASHED),
-    "Round robin": ("#661100", "<", _DOTTED),
-    "Greedy": ("#000000", "*", _SOLID),
-    "Genetic": ("#332288", "X", _MIXED),
-    "Genetic (paper)": ("#777777", "d", _DOTTED),
-    "sklearn chi2": ("#88CCEE", "s", _DOTTED),
-    "sklearn MI": ("#DDCC77", "v", _LONG),
-    "sklearn L1": ("#CC6677", "^", _DASHED),
-    "sklearn RFE": ("#228833", "D", _MIXED),
+class _Part(dict[str, Any]):
+    def __init__(self, place: int) -> None:
+        super().__init__({name: look[place] for name, look in _LOOKS.items()})
+        self.place = place
+
+    def __missing__(self, method: str) -> Any:
+        return _look(method)[self.place]
+
+
+COLOURS, MARKERS, DASHES = _Part(0), _Part(1), _Part(2)
+
+_FILE_DPI, _SCREEN_DPI = 150, 100
+_MARGIN_INCHES = 0.1
+# seaborn's palette for colour-blind readers.
+_CYCLE = ["0173b2", "de8f05", "029e73", "d55e00", "cc78bc", "ca9161", "fbafe4", "949494"]
+_STYLE: dict[str, Any] = {
+    "axes.prop_cycle": plt.cycler(color=[f"#{colour}" for colour in _CYCLE]),
+    "axes.titlesize": "medium",
+    "figure.constrained_layout.use": True,
+    "figure.dpi": _SCREEN_DPI,
+    "font.sans-serif": ["DejaVu Sans"],  # comes with matplotlib, so every machine draws alike
+    "font.size": 10.5,
+    "image.cmap": "Blues",
+    "legend.fontsize": 9.7,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.8,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "xtick.labelsize": 9.7,
+    "xtick.major.pad": 6,
+    "ytick.labelsize": 9.7,
+    "ytick.major.pad": 6,
 }
-COLOURS = {method: look[0] for method, look in _LOOKS.items()}
-MARKERS = {method: look[1] for method, look in _LOOKS.items()}
-DASHES = {method: look[2] for method, look in _LOOKS.items()}
 
 
 def apply() -> None:
     """Set the look of figures, and let tables show all their cells, so that nbval sees them."""
-    sns.set_theme(
-        context="paper",
-        style="whitegrid",
-        palette="colorblind",
-        font_scale=1.1,
-        rc={"figure.dpi": 100, "figure.constrained_layout.use": True, "pdf.fonttype": 42},
-    )
+    plt.style.use(["seaborn-v0_8-whitegrid", _STYLE])
     for option in ("max_rows", "max_columns", "max_colwidth"):
         pd.set_option(f"display.{option}", None)
     pd.set_option("display.width", 200)
@@ -58,12 +55,23 @@ def apply() -> None:
 
 def save_and_show(figure: Figure, stem: Path) -> None:
     """Write `stem.png` and `stem.pdf` without dates, so that equal figures are equal files."""
-    # Laying a figure out costs more than drawing it, so it is done once for all three copies.
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
-    edges = figure.get_tightbbox().padded(0.1)
-    for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
-        with atomic_path(f"{stem}.{suffix}") as scratch:
-            figure.savefig(scratch, dpi=150, bbox_inches=edges, metadata=metadata)
-    plt.show()
+    from IPython import get_ipython
+    from IPython.display import display
+
+    # Laying a figure out costs more than drawing it. With any layout engine, even "none",
+    # each savefig would draw the figure once more to run it.
+    figure.set_dpi(_FILE_DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        edges = figure.get_tightbbox().padded(_MARGIN_INCHES)
+        for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
+            with atomic_path(f"{stem}.{suffix}") as scratch:
+                figure.savefig(scratch, dpi=_FILE_DPI, bbox_inches=edges, metadata=metadata)
+    figure.set_dpi(_SCREEN_DPI)
     plt.close(figure)
+    if get_ipython():
+        shown = {"image/png": Path(f"{stem}.png").read_bytes(), "text/plain": repr(figure)}
+        width = round(edges.width * _SCREEN_DPI)
+        display(shown, metadata={"image/png": {"width": width}}, raw=True)

@@ -56,9 +56,13 @@ def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "Markdown
 
 
 def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
-    """Claims with their rule, their verdict in bold, and the number behind it."""
-    table = pd.DataFrame(verdicts).set_index("claim")[["statement", "rule", "verdict", "number"]]
-    return markdown(table.assign(verdict="**" + table["verdict"] + "**"))
+    """A row for each claim and reading. A claim's statement and rule are shown once."""
+    table = pd.DataFrame(verdicts)
+    for column in ("statement", "rule"):
+        table[column] = table[column].mask(table.duplicated(["claim", column]), "")
+    table["verdict"] = "**" + table["verdict"] + "**"
+    columns = ["statement", "rule", "reading", "verdict", "number"]
+    return markdown(table.set_index("claim")[columns])
 
 
 class MarkdownTable:
