@@ -6,8 +6,7 @@ import pytest
 
 from termsieve import load_corpus
 from termsieve.book.published import published
-from termsieve.corpora import ohsumed
-from termsieve.corpora.download import data_folder
+from termsieve.corpora import is_at_hand, ohsumed
 
 MADE_UP = {
     "test/C04/0000001": "Tumors and unseen lesions",
@@ -34,7 +33,7 @@ def packed(files):
 @pytest.fixture
 def archive(tmp_path, monkeypatch):
     monkeypatch.setenv("TERMSIEVE_DATA", str(tmp_path))
-    return tmp_path / ohsumed.ARCHIVE
+    return ohsumed.ARCHIVE.path
 
 
 def test_an_abstract_in_several_folders_is_one_document(archive):
@@ -45,6 +44,14 @@ def test_an_abstract_in_several_folders_is_one_document(archive):
     assert corpus.split.tolist() == ["train", "train", "test"]
     assert corpus.terms.tolist() == ["infect", "ménièr", "tumor"]
     assert corpus.counts.toarray().tolist() == [[1, 1, 0], [1, 0, 2], [0, 0, 1]]
+
+
+def test_ohsumed_23_keeps_the_other_categories(archive):
+    archive.write_bytes(packed(MADE_UP))
+    corpus = load_corpus("ohsumed-23")
+    assert corpus.categories.tolist() == ["C01", "C02", "C04"]
+    assert corpus.labels.tolist() == [[1, 0, 0], [0, 1, 0], [1, 1, 1], [0, 0, 1]]
+    assert load_corpus("ohsumed-23", as_text=True).X[1] == "Outside ten categories"
 
 
 def test_stop_words_and_stemming_are_choices(archive):
@@ -58,7 +65,7 @@ BAD = {
     "empty": (b"", "is damaged"),
     "cut short": (packed(MADE_UP)[:2000], "is damaged"),
     "one letter changed": (packed(MADE_UP).replace(b"unseen", b"unseem"), "is damaged"),
-    "another archive": (packed({"posts/1": "x"}), "holds no training/ or test/"),
+    "another archive": (packed({"posts/1": "x"}), "is damaged.*holds no training/ or test/"),
 }
 
 
@@ -66,11 +73,12 @@ BAD = {
 def test_a_bad_archive_is_named_with_its_address(archive, kind):
     content, cause = BAD[kind]
     archive.write_bytes(content)
-    with pytest.raises(ValueError, match=f"{ohsumed.ARCHIVE} {cause}.*{ohsumed.URL}"):
+    with pytest.raises(ValueError, match=f"{archive.name} {cause}.*{ohsumed.ARCHIVE.url}"):
         load_corpus("ohsumed")
 
 
-@pytest.mark.skipif(not (data_folder() / ohsumed.ARCHIVE).is_file(), reason="needs Ohsumed")
+@pytest.mark.slow
+@pytest.mark.skipif(not is_at_hand("ohsumed"), reason="needs Ohsumed")
 def test_category_sizes_are_those_of_table_3_but_for_the_test_documents_of_c23():
     corpus = load_corpus("ohsumed", stemmer=None)
     paper = published("nam2015_corpora").query("corpus == 'ohsumed'").set_index("category")

@@ -28,6 +28,22 @@ def test_category_sizes_are_those_of_table_4_but_for_one_article_of_trade(corpus
     assert Counter(corpus.split) == {"train": 6489, "test": 2545}
 
 
+def test_the_corpus_is_the_one_that_the_stored_tables_were_made_from(corpus):
+    assert corpus.fingerprint.startswith("4eabdad3b9858d45")
+
+
+def test_reuters_90_holds_the_ten_categories_and_eighty_more(corpus):
+    whole = load_corpus("reuters-90")
+    assert Counter(whole.split) == {"train": 7769, "test": 3019}
+    for part in (whole.train, whole.test):
+        assert np.count_nonzero(part.labels.sum(axis=0)) == 90
+    labels = whole.labels[:, np.isin(whole.categories, corpus.categories)]
+    counts = whole.counts[labels.any(axis=1)][:, np.isin(whole.terms, corpus.terms)]
+    assert np.array_equal(labels[labels.any(axis=1)], corpus.labels)
+    # A test article may also hold a word that only the other categories' training articles have.
+    assert (counts[corpus.split == "train"] != corpus.train.counts).nnz == 0
+
+
 def test_every_term_occurs_in_a_training_document(corpus):
     assert corpus.train.counts.sum(axis=0).min() >= 1
 
@@ -54,10 +70,11 @@ def test_the_bundled_counts_are_those_of_the_bundled_texts(options):
     sample = reuters.read_sample().query("split == 'train'")
     with np.load(BUNDLE / "data" / reuters.COUNTS_FILE) as stored:
         rows = np.searchsorted(stored["ids"], sample["id"])
-    bundled, counter = load_corpus("reuters", **options).rows(rows), TermCounter(**options)
+    bundled, counter = load_corpus("reuters-90", **options).rows(rows), TermCounter(**options)
     expected = rows_as_words(counter.fit_transform(sample["text"]), counter.get_feature_names_out())
     assert rows_as_words(bundled.counts, bundled.terms) == expected
-    labels = ["|".join(bundled.categories[held]) for held in bundled.membership]
+    in_ten = np.isin(bundled.categories, PAPER.index)
+    labels = ["|".join(bundled.categories[held & in_ten]) for held in bundled.membership]
     assert labels == sample["categories"].tolist()
 
 
@@ -105,6 +122,7 @@ def test_a_rebuilt_corpus_loads_with_the_words_of_its_training_articles(folder, 
     assert rebuilt.counts.toarray().tolist() == [[2, 2], [1, 0]] + [[0, 1]] * 20
     assert rebuilt.split[:3].tolist() == ["train", "test", "train"]
     assert np.argwhere(rebuilt.labels[:2]).tolist() == [[0, 0], [0, 1], [1, 3]]
+    assert load_corpus("reuters-90").labels.shape == (23, 11)
     assert reuters.read_sample()["categories"].str.get_dummies("|").sum().min() == 2
     assert reuters.smart_stop_words() == ["a", "the"]
 

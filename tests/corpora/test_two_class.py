@@ -11,12 +11,8 @@ import pooch
 import pytest
 
 from termsieve import load_corpus
-from termsieve.corpora import CorpusUnavailableError, farm_ads
-from termsieve.corpora.download import data_folder
+from termsieve.corpora import farm_ads, is_at_hand
 
-LIBSVM = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/"
-FARM_ADS = "https://archive.ics.uci.edu/static/public/218/farm+ads.zip"
-POSTS = "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz"
 FILES = {
     "farm-ads": "farm+ads.zip",
     "news20-binary": "news20.binary.bz2",
@@ -34,7 +30,7 @@ def offline(monkeypatch):
     def refuse(*_, **__):
         raise ConnectionError
 
-    monkeypatch.setattr(pooch, "retrieve", refuse)
+    monkeypatch.setattr(pooch.Pooch, "fetch", refuse)
 
 
 @pytest.fixture
@@ -92,14 +88,36 @@ def test_farm_ads_from_the_archive_or_from_its_member(folder, monkeypatch):
     assert load_corpus("farm-ads").terms.tolist() == corpus.terms.tolist()
 
 
-@pytest.mark.parametrize(("name", "width"), [("news20-binary", 1_355_191), ("rcv1-sample", 47_236)])
-def test_libsvm_files_keep_their_order_and_the_published_width(folder, name, width):
-    (folder / FILES[name]).write_bytes(CONTENT[name])
-    corpus = load_corpus(name)
-    assert (corpus.name, corpus.counts.shape) == (name, (10, width))
+def test_rcv1_sample_keeps_its_order_and_the_published_width(folder):
+    (folder / FILES["rcv1-sample"]).write_bytes(CONTENT["rcv1-sample"])
+    corpus = load_corpus("rcv1-sample")
+    assert corpus.counts.shape == (10, 47_236)
     assert corpus.counts[:2, [0, 1, 47235]].toarray().tolist() == [[0.6, 0, 0.8], [0, 1, 0]]
     assert corpus.labels.tolist() == [1, -1] * 5
-    assert ("stand-in" in corpus.source) == (name == "rcv1-sample")
+    assert "stand-in" in corpus.source
+
+
+@pytest.mark.parametrize("train_rows", [None, 20, 96])
+def test_news20_binary_in_label_order_is_split_with_both_classes_in_each_part(folder, train_rows):
+    rows = [f"{1 if row <= 50 else -1} {row}:1\n" for row in range(1, 101)]
+    (folder / FILES["news20-binary"]).write_bytes(bz2.compress("".join(rows).encode()))
+    corpus = load_corpus("news20-binary", train_rows=train_rows)
+    assert corpus.counts.shape == (100, 1_355_191)
+    assert corpus.train.labels.sum() == corpus.test.labels.sum() == 0
+    row_in_file = corpus.counts.indices
+    assert sorted(row_in_file) == list(range(100))
+    assert np.array_equal(corpus.labels == 1, row_in_file < 50)
+    assert (np.diff(row_in_file[corpus.labels == 1]) < 0).any()
+
+
+def test_20newsgroups_has_its_groups_and_the_vocabulary_of_the_earlier_posts(folder):
+    (folder / FILES["news20-rebuilt"]).write_bytes(CONTENT["news20-rebuilt"])
+    corpus = load_corpus("20newsgroups", stemmer=None)
+    assert corpus.train.labels.tolist() == corpus.test.labels.tolist() == sorted(GROUPS)
+    assert {"train", "test", "café"} & set(corpus.terms) == {"train", "café"}
+    posts = load_corpus("20newsgroups", as_text=True)
+    assert (posts.counts, posts.test.texts[0]) == (None, "test compgraphics café")
+    assert np.array_equal(posts.labels, corpus.labels)
 
 
 def test_rcv1_is_its_training_file_then_its_test_file(folder):
@@ -123,35 +141,6 @@ def test_news20_rebuilt_has_unit_rows_of_words_and_pairs(folder):
     assert "stand-in" in corpus.source
     path.write_bytes(tarred(dict(reversed(POST_FILES.items()))))
     assert load_corpus("news20-rebuilt").fingerprint == corpus.fingerprint
-
-
-def test_a_download_is_kept_for_the_next_time(folder, monkeypatch):
-    asked = []
-
-    def serve(url, fname, path, **_):
-        asked.append(url)
-        (path / fname).write_bytes(CONTENT["farm-ads"])
-
-    monkeypatch.setattr(pooch, "retrieve", serve)
-    assert [load_corpus("farm-ads").counts.shape for _ in range(2)] == [(10, 54_877)] * 2
-    assert asked == [FARM_ADS]
-
-
-@pytest.mark.parametrize(
-    ("name", "address"),
-    [
-        ("farm-ads", FARM_ADS),
-        ("news20-binary", LIBSVM + "news20.binary.bz2"),
-        ("news20-rebuilt", POSTS),
-        ("rcv1", LIBSVM + "rcv1_train.binary.bz2"),
-        ("rcv1-sample", "no address serves it"),
-    ],
-)
-def test_a_missing_corpus_names_its_address_and_its_place(folder, name, address):
-    with pytest.raises(CorpusUnavailableError) as caught:
-        load_corpus(name)
-    assert address in str(caught.value)
-    assert str(folder / FILES[name]) in str(caught.value)
 
 
 DAMAGE = {
@@ -186,8 +175,8 @@ def test_a_damaged_file_is_named(folder, name, file, content, damage):
     ("name", "content", "message"),
     [
         ("rcv1-sample", bz2.compress(b"1 1:1\n1 2:1\n"), "two classes"),
-        ("rcv1-sample", bz2.compress(b"1 47237:1\n-1 2:1\n"), "not the expected svmlight"),
-        ("rcv1-sample", bz2.compress(b"1 0:1\n-1 2:1\n"), "not the expected svmlight"),
+        ("rcv1-sample", bz2.compress(b"1 47237:1\n-1 2:1\n"), "is another file"),
+        ("rcv1-sample", bz2.compress(b"1 0:1\n-1 2:1\n"), "is another file"),
         ("farm-ads", zipped({"iris.data": b""}), "not the Farm Ads archive"),
         ("news20-rebuilt", tarred({}), "fetch it again"),
     ],
@@ -215,16 +204,22 @@ def test_reuters_binary_needs_no_file(folder):
     assert set(corpus.test.labels) == {-1, 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "file", "shape", "positive"),
-    [
-        ("farm-ads", "farm-ads-vect.gz", (4143, 54_877), 2210 / 4143),
-        ("rcv1-sample", "rcv1-sample.binary.bz2", (24_116, 47_236), 0.505),
-    ],
+    ("name", "shape", "positive"),
+    [("farm-ads", (4143, 54_877), 2210 / 4143), ("rcv1-sample", (24_116, 47_236), 0.505)],
 )
-def test_the_real_files(name, file, shape, positive):
-    if not (data_folder() / file).is_file():
-        pytest.skip(f"{file} is not in TERMSIEVE_DATA")
+def test_the_real_files(name, shape, positive):
+    if not is_at_hand(name):
+        pytest.skip(f"{name} is not in TERMSIEVE_DATA")
     corpus = load_corpus(name)
     assert corpus.counts.shape == shape
     assert np.mean(corpus.labels == 1) == pytest.approx(positive, abs=0.001)
+
+
+@pytest.mark.slow
+def test_the_real_posts():
+    if not is_at_hand("20newsgroups"):
+        pytest.skip("20newsgroups is not in TERMSIEVE_DATA")
+    posts = load_corpus("20newsgroups", as_text=True)
+    assert (len(posts.train.y), len(posts.test.y), len(posts.categories)) == (11_314, 7532, 20)

@@ -1,45 +1,49 @@
-"""Corpora of labelled texts, kept as counts of words until stop words and stems are chosen."""
+"""From labelled texts to counts of words, and from those to terms once the options are chosen."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from termsieve.corpora.corpus import Corpus
 from termsieve.text import conflate, count_words
-from termsieve.text.stems import StopWords
+from termsieve.text.stop_lists import StopWords
 
 
-@dataclass(frozen=True)
-class WordCounts:
-    """Documents × words, with a 0/1 label matrix and the split."""
-
-    counts: sparse.csr_array
-    words: np.ndarray
-    labels: np.ndarray
-    categories: np.ndarray
-    split: np.ndarray
-
-    @classmethod
-    def of(cls, documents: pd.DataFrame) -> Self:
-        """Count a table with the columns `text`, `categories` (a list each) and `split`."""
-        categories = sorted(set().union(*documents["categories"]))
-        labels = [[name in held for name in categories] for held in documents["categories"]]
-        counts, words = count_words(documents["text"])
-        split = documents["split"].to_numpy(dtype=str)
-        return cls(counts, words, np.array(labels, np.int8), np.array(categories), split)
-
-    def corpus(self, name: str, source: str, stop_words: StopWords, stemmer: str | None) -> Corpus:
-        """The corpus of terms. Its vocabulary is that of the training documents alone."""
-        seen = np.flatnonzero(self.counts[self.split == "train"].sum(axis=0))
-        counts, terms = conflate(self.counts[:, seen], self.words[seen], stop_words, stemmer)
-        return Corpus(name, counts, self.labels, self.categories, terms, self.split, source)
+def text_corpus(name: str, documents: pd.DataFrame, source: str) -> Corpus:
+    """From a table of `text`, `categories` (a list each) and `split`; labels are a 0/1 matrix."""
+    categories = sorted(set().union(*documents["categories"]))
+    labels = [[category in held for category in categories] for held in documents["categories"]]
+    return Corpus(
+        name=name,
+        counts=None,
+        labels=np.array(labels, np.int8),
+        categories=np.array(categories),
+        terms=None,
+        split=documents["split"].to_numpy(dtype=str),
+        source=source,
+        texts=documents["text"].to_numpy(dtype=object),
+    )
 
 
-def within(documents: pd.DataFrame, categories: Collection[str]) -> pd.DataFrame:
+def within(corpus: Corpus, categories: Collection[str]) -> Corpus:
     """The documents that are in any of `categories`, with their other labels dropped."""
-    kept = documents["categories"].map(lambda held: sorted(set(held) & set(categories)))
-    return documents.assign(categories=kept)[kept.map(bool)].reset_index(drop=True)
+    kept = np.isin(corpus.categories, list(categories))
+    names = np.array(corpus.categories[kept].tolist())
+    narrowed = replace(corpus, labels=corpus.labels[:, kept], categories=names)
+    return narrowed.rows(narrowed.labels.any(axis=1))
+
+
+def as_words(corpus: Corpus) -> Corpus:
+    """The texts replaced by the counts of all their words."""
+    counts, words = count_words(corpus.X)
+    return replace(corpus, counts=counts, terms=words, texts=None)
+
+
+def as_terms(corpus: Corpus, stop_words: StopWords, stemmer: str | None) -> Corpus:
+    """Counts of words become counts of terms. The vocabulary is the training documents' alone."""
+    seen = np.flatnonzero(corpus.train.counts.sum(axis=0))
+    words = np.asarray(corpus.terms)[seen]
+    counts, terms = conflate(corpus.counts[:, seen], words, stop_words, stemmer)
+    return replace(corpus, counts=counts, terms=terms)

@@ -1,22 +1,20 @@
 """Ohsumed: medical abstracts of 1991, in Joachims' split."""
 
-import gzip
-import io
-import tarfile
-import zlib
-from pathlib import PurePosixPath
+from pathlib import Path
 
 import pandas as pd
 
 from termsieve.corpora.corpus import Corpus
-from termsieve.corpora.download import fetch
-from termsieve.corpora.labelled_texts import WordCounts, within
-from termsieve.text.stems import StopWords
+from termsieve.corpora.download import Download, read_tar
+from termsieve.corpora.labelled_texts import as_terms, as_words, text_corpus, within
+from termsieve.text.stop_lists import StopWords
 
-ARCHIVE = "ohsumed-first-20000-docs.tar.gz"
-URL = f"http://disi.unitn.it/moschitti/corpora/{ARCHIVE}"
+ARCHIVE = Download(
+    "ohsumed-first-20000-docs.tar.gz",
+    "http://disi.unitn.it/moschitti/corpora/ohsumed-first-20000-docs.tar.gz",
+)
 SOURCE = (
-    "Ohsumed (Joachims' split, the ten categories of Nam and Ho). Collected from MEDLINE by "
+    "Ohsumed (Joachims' split, {categories}). Collected from MEDLINE by "
     "William Hersh and colleagues; labelled by the National Library of Medicine's indexers. "
     "For research use."
 )
@@ -24,34 +22,40 @@ CATEGORIES = ("C01", "C04", "C06", "C08", "C10", "C12", "C14", "C20", "C21", "C2
 _SPLITS = {"training": "train", "test": "test"}
 
 
-def load(*, stop_words: StopWords = "english", stemmer: str | None = "porter") -> Corpus:
+def load(
+    *, stop_words: StopWords = "english", stemmer: str | None = "porter", as_text: bool = False
+) -> Corpus:
     """The abstracts in the paper's ten categories, with a 0/1 label matrix."""
-    words = WordCounts.of(within(read_texts(), CATEGORIES))
-    return words.corpus("ohsumed", SOURCE, stop_words, stemmer)
+    source = SOURCE.format(categories="the ten categories of Nam and Ho")
+    corpus = within(text_corpus("ohsumed", read_texts(), source), CATEGORIES)
+    return corpus if as_text else as_terms(as_words(corpus), stop_words, stemmer)
+
+
+def load_all(
+    *, stop_words: StopWords = "english", stemmer: str | None = "porter", as_text: bool = False
+) -> Corpus:
+    """The abstracts in all 23 categories, with a 0/1 label matrix."""
+    corpus = text_corpus("ohsumed-23", read_texts(), SOURCE.format(categories="all 23 categories"))
+    return corpus if as_text else as_terms(as_words(corpus), stop_words, stemmer)
 
 
 def read_texts() -> pd.DataFrame:
     """Every abstract once, in all 23 categories: `id`, `text`, `categories` and `split`."""
-    path = fetch(ARCHIVE, URL)
+    return ARCHIVE.read(_read_abstracts)
+
+
+def _read_abstracts(path: Path) -> pd.DataFrame:
     texts: dict[tuple[str, str], str] = {}
     categories: dict[tuple[str, str], list[str]] = {}
-    try:
-        # Unpacked whole, because tarfile stops reading before gzip's checksum.
-        unpacked = io.BytesIO(gzip.decompress(path.read_bytes()))
-        with tarfile.open(fileobj=unpacked, mode="r:") as archive:
-            for member in archive:
-                match PurePosixPath(member.name).parts, archive.extractfile(member):
-                    case (*_, part, category, name), file if (
-                        file and part in _SPLITS and name.isdigit()
-                    ):
-                        # An abstract lies in the folder of each of its categories.
-                        key = (_SPLITS[part], name)
-                        texts[key] = file.read().decode("latin-1")
-                        categories.setdefault(key, []).append(category)
-    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path} is damaged ({error}). Replace it from {URL}.") from error
+    for member, content in read_tar(path).items():
+        match member.parts:
+            case (*_, part, category, name) if part in _SPLITS and name.isdigit():
+                # An abstract lies in the folder of each of its categories.
+                key = (_SPLITS[part], name)
+                texts[key] = content.decode("latin-1")
+                categories.setdefault(key, []).append(category)
     if not texts:
-        raise ValueError(f"{path} holds no training/ or test/ folders. Replace it from {URL}.")
+        raise ValueError("it holds no training/ or test/ folders")
     keys = sorted(texts, key=lambda key: (key[0] == "test", key[1]))
     rows = [(key[1], texts[key], sorted(categories[key]), key[0]) for key in keys]
     return pd.DataFrame(rows, columns=["id", "text", "categories", "split"])

@@ -1,5 +1,6 @@
-"""Reuters-21578, bundled as counts of words: the ModApte split, ten largest categories."""
+"""Reuters-21578 in the ModApte split, bundled as counts of words."""
 
+from dataclasses import replace
 from pathlib import Path
 from xml.sax.saxutils import unescape
 
@@ -10,11 +11,11 @@ from scipy import sparse
 from termsieve._files import atomic_path, write_text
 from termsieve._places import BUNDLE
 from termsieve.corpora.corpus import Corpus
-from termsieve.corpora.labelled_texts import WordCounts, within
-from termsieve.text.stems import StopWords
+from termsieve.corpora.labelled_texts import as_terms, as_words, text_corpus, within
+from termsieve.text.stop_lists import StopWords
 
 SOURCE = (
-    "Reuters-21578, Distribution 1.0 (ModApte split, ten largest categories). Labelled by staff "
+    "Reuters-21578, Distribution 1.0 (ModApte split, {categories}). Labelled by staff "
     "of Reuters and Carnegie Group; prepared by David Lewis. For research use."
 )
 COUNTS_FILE = "reuters_words.npz"
@@ -24,14 +25,16 @@ SAMPLE_PER_CATEGORY = 45
 
 
 def load(*, stop_words: StopWords = "english", stemmer: str | None = "porter") -> Corpus:
-    """The bundled corpus, with a 0/1 label matrix."""
-    with np.load(BUNDLE / "data" / COUNTS_FILE) as stored:
-        parts = (stored["data"].astype(np.int64), stored["indices"], stored["indptr"])
-        counts = sparse.csr_array(parts, shape=(len(stored["split"]), len(stored["words"])))
-        words = WordCounts(
-            counts, stored["words"], stored["labels"], stored["categories"], stored["split"]
-        )
-    return words.corpus("reuters", SOURCE, stop_words, stemmer)
+    """The articles of the ten largest categories, with a 0/1 label matrix."""
+    words = _read_bundle()
+    source = SOURCE.format(categories="ten largest categories")
+    ten = replace(within(words, _ten_largest(words)), name="reuters", source=source)
+    return as_terms(ten, stop_words, stemmer)
+
+
+def load_all(*, stop_words: StopWords = "english", stemmer: str | None = "porter") -> Corpus:
+    """The articles of all 90 categories that have a training and a test article."""
+    return as_terms(_read_bundle(), stop_words, stemmer)
 
 
 def read_sample() -> pd.DataFrame:
@@ -45,16 +48,14 @@ def smart_stop_words() -> list[str]:
 
 
 def read_texts(folder: Path) -> pd.DataFrame:
-    """The articles of the ten largest categories, from NLTK's unpacked `reuters` corpus."""
+    """All articles, from NLTK's unpacked `reuters` corpus."""
     rows = []
     for line in (folder / "cats.txt").read_text(encoding="ascii").splitlines():
         name, *categories = line.split()
         part, number = name.split("/")
         text = unescape((folder / name).read_text(encoding="latin-1"))
         rows.append((int(number), text, categories, "train" if part == "training" else "test"))
-    articles = pd.DataFrame(sorted(rows), columns=["id", "text", "categories", "split"])
-    training = articles.loc[articles["split"] == "train", "categories"]
-    return within(articles, training.explode().value_counts().index[:10])
+    return pd.DataFrame(sorted(rows), columns=["id", "text", "categories", "split"])
 
 
 def rebuild(nltk_folder: Path, output: Path) -> None:
@@ -62,26 +63,53 @@ def rebuild(nltk_folder: Path, output: Path) -> None:
     # Everything is read and checked first, so that a bad folder replaces none of the three.
     articles = read_texts(nltk_folder)
     stop_list = (nltk_folder / "stopwords").read_text(encoding="ascii")
-    drawn = articles.explode("categories").groupby("categories")
-    if (sizes := drawn.size()).min() < SAMPLE_PER_CATEGORY:
-        raise ValueError(
-            f"{nltk_folder} is not the whole corpus: {sizes.idxmin()} has {sizes.min()} articles, "
-            f"and the sample takes {SAMPLE_PER_CATEGORY} of each category."
-        )
-    words = WordCounts.of(articles)
+    corpus = as_words(text_corpus("reuters-90", articles, source=""))
+    sample = _draw_sample(articles, _ten_largest(corpus))
     with atomic_path(output / COUNTS_FILE) as scratch:
         np.savez_compressed(
             scratch,
-            data=words.counts.data.astype(np.uint16),
-            indices=words.counts.indices.astype(np.int32),
-            indptr=words.counts.indptr.astype(np.int32),
-            words=words.words.astype(str),
-            labels=words.labels,
-            categories=words.categories,
-            split=words.split,
+            data=corpus.counts.data.astype(np.uint16),
+            indices=corpus.counts.indices.astype(np.int32),
+            indptr=corpus.counts.indptr.astype(np.int32),
+            words=np.asarray(corpus.terms, dtype=str),
+            labels=corpus.labels,
+            categories=corpus.categories,
+            split=corpus.split,
             ids=articles["id"].to_numpy(),
         )
-    sample = articles.loc[np.unique(drawn.sample(SAMPLE_PER_CATEGORY, random_state=0).index)]
-    sample = sample.assign(categories=sample["categories"].str.join("|"))
     write_text(output / SAMPLE_FILE, sample.to_csv(index=False, lineterminator="\n"))
     write_text(output / STOP_LIST_FILE, stop_list)
+
+
+def _read_bundle() -> Corpus:
+    """All articles, as counts of words."""
+    with np.load(BUNDLE / "data" / COUNTS_FILE) as file:
+        stored = dict(file)
+    words = stored["words"]
+    parts = (stored["data"].astype(np.int64), stored["indices"], stored["indptr"])
+    return Corpus(
+        name="reuters-90",
+        counts=sparse.csr_array(parts, shape=(len(stored["split"]), len(words))),
+        labels=stored["labels"],
+        categories=stored["categories"],
+        terms=words,
+        split=stored["split"],
+        source=SOURCE.format(categories="all 90 categories"),
+    )
+
+
+def _ten_largest(corpus: Corpus) -> list[str]:
+    sizes = corpus.labels[corpus.split == "train"].sum(axis=0)
+    return corpus.categories[np.argsort(-sizes, stable=True)[:10]].tolist()
+
+
+def _draw_sample(articles: pd.DataFrame, categories: list[str]) -> pd.DataFrame:
+    kept = articles["categories"].map(lambda held: sorted(set(held) & set(categories)))
+    drawn = kept.explode().dropna().to_frame().groupby("categories")
+    if (sizes := drawn.size()).min() < SAMPLE_PER_CATEGORY:
+        raise ValueError(
+            f"This is not the whole corpus: {sizes.idxmin()} has {sizes.min()} articles, "
+            f"and the sample takes {SAMPLE_PER_CATEGORY} of each category."
+        )
+    rows = np.unique(drawn.sample(SAMPLE_PER_CATEGORY, random_state=0).index)
+    return articles.assign(categories=kept.str.join("|")).loc[rows]

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from termsieve.corpora import reuters
 from termsieve.corpora.corpus import Corpus
-from termsieve.corpora.two_class import two_class_corpus
+from termsieve.corpora.two_class import fixed_shuffle, two_class_corpus
 
 POSITIVE = "acq"
 
@@ -16,7 +16,7 @@ def load(train_rows: int | None = None) -> Corpus:
     It is shaped like Farm-Ads (binary, shuffled, 90% to train), and is not in Çatak's paper.
     """
     corpus = reuters.load()
-    corpus = corpus.rows(np.random.RandomState(0).permutation(len(corpus.split)))
+    corpus = corpus.rows(fixed_shuffle(len(corpus.split)))
     presence = sparse.csr_array(corpus.counts > 0, dtype=np.float64)
     labels = corpus.membership[:, corpus.categories.tolist().index(POSITIVE)]
     source = f"Category {POSITIVE} against the rest, from {corpus.source}"

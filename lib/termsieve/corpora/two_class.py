@@ -1,31 +1,35 @@
 """What Çatak's corpora share: two classes, svmlight files, and a split by position."""
 
-import zlib
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
 from termsieve.corpora.corpus import Corpus
+from termsieve.corpora.download import Download
 
 LIBSVM = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/"
 
 
-def read_svmlight(
-    path: Path, n_features: int, member: IO[bytes] | None = None
-) -> tuple[sparse.csr_array, np.ndarray]:
-    """The matrix and labels of a file (or of an open member of it) with columns from 1."""
-    try:
-        matrix, labels = load_svmlight_file(member or path, n_features=n_features, zero_based=False)
-        if not len(labels):
-            raise ValueError("it has no rows")
-    except (ValueError, EOFError, OSError, zlib.error) as error:
-        raise ValueError(
-            f"{path} is not the expected svmlight file ({error}). Delete it and fetch it again."
-        ) from error
+def libsvm_file(filename: str) -> Download:
+    """A file of the LIBSVM collection."""
+    return Download(filename, LIBSVM + filename)
+
+
+def read_svmlight(file: Path | IO[bytes], n_features: int) -> tuple[sparse.csr_array, np.ndarray]:
+    """The matrix and labels of a file whose columns count from 1."""
+    from sklearn.datasets import load_svmlight_file  # slow to import
+
+    matrix, labels = load_svmlight_file(file, n_features=n_features, zero_based=False)
+    if not len(labels):
+        raise ValueError("it has no rows")
     return sparse.csr_array(matrix), labels
+
+
+def fixed_shuffle(n_rows: int) -> np.ndarray:
+    """A random order, the same in every NumPy release: the legacy generator is frozen."""
+    return np.random.RandomState(0).permutation(n_rows)
 
 
 def two_class_corpus(

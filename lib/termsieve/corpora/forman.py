@@ -1,0 +1,82 @@
+"""Forman's collection: 19 corpora of stem counts, with one label a document and no split."""
+
+import zipfile
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from scipy import sparse
+
+from termsieve.corpora.corpus import Corpus, CorpusUnavailableError
+from termsieve.corpora.download import Download
+
+ARCHIVE = Download(
+    "19MclassTextWc.zip", "https://prdownloads.sourceforge.net/weka/19MclassTextWc.zip"
+)
+SOURCE = (
+    "{name} of George Forman's collection (JMLR 3, 2003); counted by Han and Karypis (2000) "
+    "from TREC, OHSUMED and other collections, whose labels it keeps."
+)
+NAMES = (
+    *("fbis", "la1s", "la2s", "new3s", "oh0", "oh5", "oh10", "oh15", "ohscal", "re0", "re1"),
+    *("tr11", "tr12", "tr21", "tr23", "tr31", "tr41", "tr45", "wap"),
+)
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether the archive is on disk and holds this corpus."""
+    return ARCHIVE.is_at_hand() and name in ARCHIVE.read(_members)
+
+
+def load(name: str) -> Corpus:
+    """One corpus of the collection; all of its documents are "train"."""
+    members = ARCHIVE.read(_members)
+    if name not in members:
+        raise CorpusUnavailableError(
+            f"{ARCHIVE.path} holds no {name}.wc.arff. Get the whole archive from {ARCHIVE.url}."
+        )
+    return ARCHIVE.read(partial(_read_member, name, members[name]))
+
+
+def _members(path: Path) -> dict[str, str]:
+    """The place of each corpus in the archive, whatever folder it lies in."""
+    with zipfile.ZipFile(path) as archive:
+        by_file = {PurePosixPath(member).name: member for member in archive.namelist()}
+    members = {name: by_file[f"{name}.wc.arff"] for name in NAMES if f"{name}.wc.arff" in by_file}
+    if not members:
+        raise ValueError("it holds none of Forman's corpora")
+    return members
+
+
+def _read_member(name: str, member: str, path: Path) -> Corpus:
+    with zipfile.ZipFile(path) as archive:
+        text = archive.read(member).decode("latin-1")
+    import re
+
+    head, data = re.split(r"(?im)^@data\s*$", text)
+    attributes = re.findall(r"(?im)^@attribute\s+(\S+)\s+(.*?)\s*$", head)
+    classes = np.array(attributes[-1][1].strip("{}").split(","))
+    rows = [
+        dict(e.split() for e in l.strip("{} \r").split(",") if e)
+        for l in data.split("\n")
+        if l.startswith("{")
+    ]
+    T = len(attributes) - 1
+    labels = np.array([r.pop(str(T), classes[0]) for r in rows])
+    counts = sparse.csr_array(
+        (
+            np.array([int(v) for r in rows for v in r.values()]),
+            np.array([int(k) for r in rows for k in r], np.int32),
+            np.cumsum([0] + [len(r) for r in rows]).astype(np.int32),
+        ),
+        shape=(len(rows), T),
+    )
+    return Corpus(
+        name,
+        counts,
+        labels,
+        np.unique(labels),
+        np.array([a[0] for a in attributes[:-1]], object),
+        np.full(len(rows), "train"),
+        SOURCE.format(name=name),
+    )
