@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_selection import chi2, f_classif, mutual_info_classif
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
@@ -145,3 +146,31 @@ def test_chunks_with_named_label_columns_in_any_order():
 def test_bad_sources(source, cause):
     with pytest.raises(ValueError, match=cause):
         FilterSelector(k=1).fit_chunks(source)
+
+
+@pytest.mark.parametrize("function", [chi2, f_classif, mutual_info_classif])
+def test_a_scikit_learn_function_is_told_from_a_score(function):
+    with pytest.raises(ValueError, match=rf"one argument, a Category.*KBest\({function.__name__}"):
+        FilterSelector(function, k=1).fit([[1, 0], [0, 1]], [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"k": 0}, "k must"), ({"criterion": "chj"}, "score 'chj'"), ({"merge": "x"}, "merge 'x'")],
+)
+def test_settings_are_checked_without_data(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        FilterSelector(**settings).check_settings()
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_prices_are_not_categories(selector):
+    prices = np.random.default_rng(0).integers(100_000, size=40_000)
+    with pytest.raises(ValueError, match="distinct values in 40,000 documents"):
+        selector(k=1).fit(np.ones((40_000, 2)), prices)
+
+
+@pytest.mark.parametrize(("n_categories", "size"), [(1000, 1), (1001, 2)])
+def test_many_small_categories_are_still_categories(n_categories, size):
+    y = np.repeat(np.arange(n_categories), size)
+    assert len(FilterSelector("df", k=1).fit(np.ones((len(y), 2)), y).classes_) == n_categories

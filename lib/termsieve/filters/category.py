@@ -14,14 +14,33 @@ class Category:
 
     Attributes
     ----------
-    n, n_c : documents in all, and in the category.
-    n_terms, n_categories : T and K.
-    A, B, C, D : documents in the category with the term, outside it with the term, in it without
-        the term, and outside it without the term.
-    df : documents that hold the term, A + B.
-    tf_c, tf : occurrences of the term in the category, and anywhere.
-    m_c, m : the mean TF-IDF vector of the category, and of all documents.
-    spread : the sum of the squared distances from the category's documents to `m_c`.
+    n, n_c : float
+        The documents in all, and in the category.
+    n_terms, n_categories : int
+        The number of terms, and of categories that have a document.
+    A, B : numpy.ndarray
+        The documents with the term: in the category, and outside it.
+    C, D : numpy.ndarray
+        The documents without the term: in the category, and outside it.
+    df : numpy.ndarray
+        The documents that hold the term, A + B.
+    tf_c, tf : numpy.ndarray
+        The occurrences of the term in the category, and anywhere.
+    m_c, m : numpy.ndarray
+        The mean TF-IDF vector of the category, and of all documents.
+    spread : float
+        The sum of the squared distances from the category's documents to `m_c`.
+
+    Examples
+    --------
+    A score is called once for each category, and need not make one itself.
+
+    >>> from termsieve import score_terms
+    >>> def rate_gap(c):
+    ...     return abs(c.A / c.n_c - c.B / (c.n - c.n_c))
+    >>> counts = [[2, 1, 0], [1, 1, 0], [0, 1, 1], [0, 3, 0]]
+    >>> score_terms(counts, ["garden", "garden", "kitchen", "kitchen"], rate_gap)
+    array([1. , 0. , 0.5])
     """
 
     def __init__(self, statistics: CategoryStatistics, row: int) -> None:

@@ -7,6 +7,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, check_non_negative
 
+# Past this many categories, labels that hardly ever repeat are taken for a mistake.
+MOST_TINY_CATEGORIES = 1000
+
 
 def as_counts(counts: Any) -> sparse.csr_array:
     """Documents × terms as floats, with one stored entry for each term that is present."""
@@ -64,13 +67,20 @@ def as_membership(y: Any, n_documents: int) -> tuple[sparse.csr_array, np.ndarra
 
 
 def require_contrast(sizes: np.ndarray, n_documents: int) -> None:
-    """Refuse labels that set no document apart from another."""
+    """Refuse labels that set no document apart from another, or nearly every one from all."""
     if n_documents == 0:
         raise ValueError("There are no documents (0 samples) to score the terms on.")
     if not ((sizes > 0) & (sizes < n_documents)).any():
         raise ValueError(
             "Every document has the same label, so there is only one category (one class). "
             "Scoring terms needs at least two."
+        )
+    n_categories = np.count_nonzero(sizes)
+    if n_categories > MOST_TINY_CATEGORIES and sizes.sum() < 2 * n_categories:
+        raise ValueError(
+            f"The labels take {n_categories:,} distinct values in {n_documents:,} documents, so "
+            "they look like measurements or identifiers, not categories. Check that they are the "
+            "right column, or group the values into a few categories."
         )
 
 

@@ -1,5 +1,6 @@
 """From counts and labels to scores."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -45,16 +46,38 @@ def score_terms(
 
     Parameters
     ----------
-    counts : documents × terms, sparse or dense. Presence and TF-IDF are derived from raw counts.
-        If any value is not a whole number, the values serve as both counts and weights.
-    y : a label for each document, or a documents × categories 0/1 matrix.
-    score : "df", "dia", "ig", "chi", "cmfs", "ocfs", "fcfs", "exfcfs", "bns", "gini", "dfs",
-        "odds", "gss" or "ngl"; or a function from a `Category` to a value for each term.
-        A list of these gives a list of results, for one pass over the documents.
-    merge : "mean" (weighted by the priors), "max", "sum" or "round-robin". None takes the
-        score's own merge, and "max" for a function.
-    per_category : return the categories × terms values instead of merging them. The rows follow
-        the sorted labels, or the columns of the label matrix.
+    counts : sparse matrix or array-like of shape (n_documents, n_terms)
+        Presence and TF-IDF are derived from raw counts. If any value is not a whole number, the
+        values serve as both counts and weights.
+    y : array-like of shape (n_documents,) or (n_documents, n_categories)
+        A label for each document, or a 0/1 matrix.
+    score : str, callable or list of these, default="exfcfs"
+        A name in `termsieve.filters.scores.SCORES`, such as "chi", or a function from a
+        `Category` to a value for each term. A list costs one pass over the documents.
+    merge : {"mean", "max", "sum", "round-robin"} or None, default=None
+        How a term's values in the categories become one score; "mean" is weighted by the
+        categories' sizes. None takes the score's own merge, and "max" for a function.
+    per_category : bool, default=False
+        Return the values in each category instead of merging them.
+
+    Returns
+    -------
+    numpy.ndarray of shape (n_terms,) or (n_categories, n_terms)
+        The rows follow the sorted labels, or the columns of the label matrix. A list of scores
+        gives a list of arrays.
+
+    Examples
+    --------
+    The first term marks a category, the second is in every document, and the third is in one.
+
+    >>> from termsieve import score_terms
+    >>> counts = [[2, 1, 0], [1, 1, 0], [0, 1, 1], [0, 3, 0]]
+    >>> y = ["garden", "garden", "kitchen", "kitchen"]
+    >>> score_terms(counts, y, "chi").round(2)
+    array([4.  , 0.  , 1.33])
+    >>> score_terms(counts, y, "dia", per_category=True)
+    array([[1. , 0.5, 0. ],
+           [0. , 0.5, 1. ]])
     """
     single = isinstance(score, str) or not isinstance(score, Sequence)
     asked: Any = [score] if single else score
@@ -104,6 +127,7 @@ def category_values(statistics: CategoryStatistics, function: Score) -> np.ndarr
 
 def _checked(function: Score) -> Score:
     name = getattr(function, "__name__", "function")
+    _require_one_argument(function, name)
 
     def checked(category: Category) -> np.ndarray:
         values = np.asarray(function(category), dtype=np.float64)
@@ -120,3 +144,16 @@ def _checked(function: Score) -> Score:
         return values
 
     return checked
+
+
+def _require_one_argument(function: Score, name: str) -> None:
+    try:
+        inspect.signature(function).bind("category")
+    except TypeError as error:
+        raise ValueError(
+            f"{name} is not a score. A score takes one argument, a Category, and returns a value "
+            "for each term, as in `lambda c: c.A / c.n_c`. A scikit-learn function of (X, y) "
+            f"belongs in SelectKBest({name}); our own χ² is named 'chi'."
+        ) from error
+    except ValueError:
+        pass  # compiled functions have no signature to read

@@ -20,17 +20,36 @@ class FilterSelector(TopTermsSelector):
 
     Parameters
     ----------
-    criterion : the name of a score, or a function; see `score_terms`.
-    k : how many terms to keep. Of equal scores, the lowest columns are kept.
-    merge : "mean", "max", "sum", "round-robin", or None for the score's own.
+    criterion : str or callable, default="exfcfs"
+        The name of a score, or a function from a `Category` to a value for each term; see
+        `score_terms`.
+    k : int, default=200
+        How many terms to keep. Of equal scores, the lowest columns are kept.
+    merge : {"mean", "max", "sum", "round-robin"} or None, default=None
+        How a term's values in the categories become one score. None takes the score's own.
 
     Attributes
     ----------
-    scores_ : the merged score of each term.
-    ranking_ : all columns, from best to worst.
-    classes_ : the categories.
-    category_scores_ : categories × terms, before the merge; computed when read.
-    statistics_ : the per-category sums.
+    scores_ : numpy.ndarray of shape (n_terms,)
+        The merged score of each term.
+    ranking_ : numpy.ndarray of shape (n_terms,)
+        All columns, from best to worst.
+    classes_ : numpy.ndarray of shape (n_categories,)
+        The categories.
+    category_scores_ : numpy.ndarray of shape (n_categories, n_terms)
+        The values before the merge; computed when read.
+    statistics_ : CategoryStatistics
+        The per-category sums, from which `fit_statistics` can compute any other score.
+
+    Examples
+    --------
+    >>> from termsieve import FilterSelector, load_corpus
+    >>> train = load_corpus("reuters").train
+    >>> selector = FilterSelector("chi", k=4, merge="max").fit(train.counts, train.labels)
+    >>> train.terms[selector.get_support()].tolist()
+    ['corn', 'ct', 'vs', 'wheat']
+    >>> selector.transform(train.counts).shape
+    (6489, 4)
     """
 
     def __init__(
@@ -67,6 +86,7 @@ class FilterSelector(TopTermsSelector):
 
     @property
     def category_scores_(self) -> np.ndarray:
+        """Categories × terms: the values before the merge."""
         check_is_fitted(self, "statistics_")
         return category_values(self.statistics_, resolve(self.criterion, self.merge)[0])
 
