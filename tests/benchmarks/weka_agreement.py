@@ -2,33 +2,43 @@
 
 Needs Java and Weka (Debian: `apt-get install weka`), which the project does not depend on:
 
-    python tests/benchmarks/weka_agreement.py /usr/share/java/weka.jar [reuters ohsumed]
+    python tests/benchmarks/weka_agreement.py /usr/share/java/weka.jar reuters ohsumed
+
+`--only mdl --fixture tests/filters/weka_mdl_reuters.csv` makes the scores that the tests read.
 """
 
+import argparse
+import os
 import re
 import subprocess
-import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfTransformer
 
-from termsieve import load_corpus, score_terms
-from termsieve.book.nam.comparisons import measured
-from termsieve.book.nam.protocol import Experiment, predict
+from termsieve import FilterSelector, load_corpus, score_terms
+from termsieve._measures import macro_f1, micro_f1
+from termsieve.comparison.smo import SMOClassifier
+from termsieve.filters.mdl import MDLSelector
 
 SELECTIONS = [("exfcfs", 20), ("chi", 60), ("fcfs", 200), ("ig", 1000)]
+EVALUATORS = {"ig": "InfoGain", "chi": "ChiSquared"}
+FIXTURE_TERMS = 150
 
 
-def write_arff(path, matrix, labels, n_classes, kind="numeric"):
+def write_arff(path, matrix, labels, kind="numeric"):
     matrix = matrix.sorted_indices()
     width = matrix.shape[1]
+    classes, codes = np.unique(labels, return_inverse=True)
     lines = ["@relation documents", *(f"@attribute t{t} {kind}" for t in range(width))]
-    lines += [f"@attribute category {{{','.join(map(str, range(n_classes)))}}}", "@data"]
-    for row, label in enumerate(labels):
+    lines += [f"@attribute category {{{','.join(map(str, range(len(classes))))}}}", "@data"]
+    for row, code in enumerate(codes):
         entries = slice(*matrix.indptr[row : row + 2])
         pairs = zip(matrix.indices[entries], matrix.data[entries].tolist(), strict=True)
-        lines.append("{" + "".join(f"{t} {value}," for t, value in pairs) + f"{width} {label}}}")
+        lines.append("{" + "".join(f"{t} {value}," for t, value in pairs) + f"{width} {code}}}")
     path.write_text("\n".join(lines) + "\n")
     return path
 
@@ -38,50 +48,101 @@ def weka(jar, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def compare_classifiers(jar, folder, experiment):
-    train, targets, test = experiment.train_weights, experiment.targets, experiment.test_weights
-    n_classes = len(experiment.corpus.categories)
+def weka_scores(jar, score, data):
+    name = f"weka.attributeSelection.{EVALUATORS[score]}AttributeEval"
+    printed = weka(jar, name, "-s", "weka.attributeSelection.Ranker", "-i", data)
+    found = re.findall(r"^\s*(\S+)\s+\d+ t(\d+)$", printed, re.M)
+    return pd.Series({int(term): float(value) for value, term in found}).sort_index().to_numpy()
+
+
+def weighted(train, part):
+    tfidf = TfidfTransformer(sublinear_tf=True).fit(train.counts)
+    return tfidf.transform(part.counts).astype(np.float32)
+
+
+def compare_classifiers(jar, folder, train, test):
+    X, X_test = weighted(train, train), weighted(train, test)
     for score, size in SELECTIONS:
-        columns = np.sort(experiment.ranking(score)[:size])
-        unknown = np.zeros(test.shape[0], int)
+        kept = FilterSelector(score, size).fit(train.counts, train.labels).get_support()
         files = [
-            *("-t", write_arff(folder / "train.arff", train[:, columns], targets, n_classes)),
-            *("-T", write_arff(folder / "test.arff", test[:, columns], unknown, n_classes)),
+            *("-t", write_arff(folder / "train.arff", X[:, kept], train.labels)),
+            *("-T", write_arff(folder / "test.arff", X_test[:, kept], test.labels)),
         ]
         printed = weka(jar, "weka.classifiers.functions.SMO", *files, "-p", 0)
-        theirs = np.array(re.findall(r"^\s*\d+\s+\d+:\d+\s+\d+:(\d+)", printed, re.M), int)
-        ours = predict((train, targets, test), columns)
-        our_f1, their_f1 = (measured(experiment.outcomes(p).sum(axis=0)) for p in (ours, theirs))
+        codes = np.array(re.findall(r"^\s*\d+\s+\d+:\d+\s+\d+:(\d+)", printed, re.M), int)
+        theirs = np.unique(train.labels)[codes]
+        ours = SMOClassifier().fit(X[:, kept], train.labels).predict(X_test[:, kept])
         print(
             f"  SMO on {score} {size}: {(ours == theirs).mean():.2%} of the predictions equal;",
-            *(f"{name} {our_f1[name]:.2f} (Weka {their_f1[name]:.2f})" for name in our_f1),
+            *(
+                f"{f1.__name__} {f1(test.labels, ours):.2%} (Weka {f1(test.labels, theirs):.2%})"
+                for f1 in (macro_f1, micro_f1)
+            ),
         )
 
 
-def compare_scores(jar, folder, experiment):
+def compare_presence_scores(jar, folder, train):
     """Weka scores a term against all classes at once, so it gets one category against the rest."""
-    columns = np.sort(experiment.ranking("df")[:1000])
-    presence = (experiment.train.counts[:, columns] > 0).astype(int)
-    evaluators = {"ig": ("InfoGain", np.log(2)), "chi": ("ChiSquared", 1)}  # Weka's IG is in bits
-    for score, (evaluator, unit) in evaluators.items():
-        ours = score_terms(presence, experiment.targets, score, per_category=True) / unit
-        theirs = np.full_like(ours, np.nan)
-        for category in range(len(ours)):
-            inside = (experiment.targets == category).astype(int)
-            data = write_arff(folder / "presence.arff", presence, inside, 2, "{0,1}")
-            name = f"weka.attributeSelection.{evaluator}AttributeEval"
-            printed = weka(jar, name, "-s", "weka.attributeSelection.Ranker", "-i", data)
-            for value, term in re.findall(r"^\s*(\S+)\s+\d+ t(\d+)$", printed, re.M):
-                theirs[category, int(term)] = float(value)
+    frequent = FilterSelector("df", 1000).fit_transform(train.counts, train.labels)
+    presence = (frequent > 0).astype(int)
+    for score, unit in {"ig": np.log(2), "chi": 1}.items():  # Weka's IG is in bits
+        ours = score_terms(presence, train.labels, score, per_category=True) / unit
+        theirs = [
+            weka_scores(jar, score, write_arff(folder / "in.arff", presence, inside, "{0,1}"))
+            for inside in train.membership.T
+        ]
         gap = np.abs(ours - theirs).max()
         print(f"  {score}: {ours.size:,} values up to {ours.max():.4g}, at most {gap:.1e} apart")
 
 
-if __name__ == "__main__":
-    jar, *names = sys.argv[1:]
-    for name in names or ["reuters"]:
+def compare_mdl_scores(jar, folder, train):
+    """Every term, against all categories at once. Weka's time includes reading its file."""
+    data = write_arff(folder / "weights.arff", weighted(train, train), train.labels)
+    table = pd.DataFrame(index=pd.Index(train.terms, name="term"))
+    for score in EVALUATORS:
+        our_start, their_start = time.process_time(), os.times().children_user
+        ours = MDLSelector(score).fit(train.counts, train.labels).scores_
+        our_seconds = time.process_time() - our_start
+        table[score] = theirs = weka_scores(jar, score, data)
+        print(
+            f"  {score} after MDL: {len(ours):,} values up to {ours.max():.4g}, at most",
+            f"{np.abs(ours - theirs).max():.1e} apart; above 0: {(ours > 0).sum():,}",
+            f"(Weka {(theirs > 0).sum():,}); CPU seconds: {our_seconds:.2f}",
+            f"(Weka {os.times().children_user - their_start:.0f})",
+            flush=True,
+        )
+    return table
+
+
+def write_fixture(path, table):
+    """The best terms, which have the most cuts, and a sample of all the others."""
+    best = table.nlargest(FIXTURE_TERMS, "ig")
+    others = table.drop(best.index)
+    sample = others.groupby(others["ig"] > 0).sample(FIXTURE_TERMS, random_state=0)
+    pd.concat([best, sample]).to_csv(path, lineterminator="\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jar")
+    parser.add_argument("corpora", nargs="*", default=["reuters"])
+    parser.add_argument("--only", choices=["smo", "presence", "mdl"])
+    parser.add_argument("--fixture", type=Path)
+    asked = parser.parse_args()
+    for name in asked.corpora:
         print(name)
-        prepared = Experiment(load_corpus(name))
+        corpus = load_corpus(name)
+        train, test = corpus.train.with_copies(), corpus.test.with_copies()
         with tempfile.TemporaryDirectory() as scratch:
-            compare_classifiers(jar, Path(scratch), prepared)
-            compare_scores(jar, Path(scratch), prepared)
+            if asked.only in (None, "smo"):
+                compare_classifiers(asked.jar, Path(scratch), train, test)
+            if asked.only in (None, "presence"):
+                compare_presence_scores(asked.jar, Path(scratch), train)
+            if asked.only in (None, "mdl"):
+                table = compare_mdl_scores(asked.jar, Path(scratch), train)
+                if asked.fixture and name == "reuters":
+                    write_fixture(asked.fixture, table)
+
+
+if __name__ == "__main__":
+    main()
