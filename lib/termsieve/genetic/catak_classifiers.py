@@ -1,10 +1,12 @@
 """Çatak's three classifiers as scikit-learn estimators, and his two measures."""
 
+import re
 import warnings
 from threading import Lock
 from typing import Any
 
 import numpy as np
+import sklearn
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
@@ -14,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 from termsieve._estimators import fit_seeded
 from termsieve._measures import macro_of
+from termsieve.genetic.logistic import MaxEnt
 
 CLASSIFIERS = ("svm", "maxent", "sgd")
 # "sgd" keeps the paper's learning rate constant. scikit-learn's default schedule ignores that rate.
@@ -26,15 +29,19 @@ SGD_LEARNING_RATE, SGD_REGULARISATION = 0.01, 1e-4
 # The paper names no stopping rule. The scikit-learn of its day had none, and made five passes.
 SGD_EPOCHS = 5
 
+# From 1.10 on, scikit-learn warns that its logistic regression will lose the paper's solver.
+_HAS_LIBLINEAR = [int(part) for part in re.findall(r"\d+", sklearn.__version__)] < [1, 10]
 # Threads share the warning filters, and would restore each other's.
 _WARNING_FILTERS = Lock()
 
 
 def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
     """One of `NAMED_CLASSIFIERS`, with the paper's settings."""
-    shared = {"max_iter": MAX_SWEEPS, "random_state": seed}
+    shared: dict[str, Any] = {"max_iter": MAX_SWEEPS, "random_state": seed}
     if name == "svm":
         return LinearSVC(C=SVM_COST, dual=True, tol=DUAL_TOLERANCE, **shared)
+    if name == "maxent" and not _HAS_LIBLINEAR:
+        return MaxEnt(C=MAXENT_COST, tol=DUAL_TOLERANCE, **shared)
     if name == "maxent":
         return LogisticRegression(
             C=MAXENT_COST, solver="liblinear", dual=True, tol=DUAL_TOLERANCE, **shared

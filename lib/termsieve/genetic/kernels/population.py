@@ -2,7 +2,8 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import SGDClassifier
 from sklearn.svm import LinearSVC
 
 from termsieve._kernels import kernel
@@ -12,26 +13,26 @@ from termsieve.genetic.kernels.design import Design
 from termsieve.genetic.kernels.lanes import LANES, load, store
 from termsieve.genetic.kernels.rows import Rows, dot
 
-_SOLVERS = {LinearSVC: svm, LogisticRegression: maxent, SGDClassifier: sgd}
+_SOLVERS = {LinearSVC: svm, SGDClassifier: sgd}
 
 
 class PopulationTrainer:
     """Linear models for many masks over the same rows, one class against the rest.
 
-    `model` is an unfitted estimator that says which solver to run, and gives it its cost,
-    tolerance, passes, rates and seed; its loss and penalty are taken to be the solver's own.
+    `model` is an unfitted `LinearSVC`, `SGDClassifier` or logistic regression. It gives its solver
+    the cost, tolerance, passes, rates and seed; the loss and the penalty are the solver's own.
     `labels` are 0, 1, ...; with two classes one model is trained, for class 1. If `held_out` is
     None, the training rows themselves are predicted.
     """
 
     def __init__(
         self,
-        model: LinearSVC | LogisticRegression | SGDClassifier,
+        model: BaseEstimator,
         train: sparse.csr_array,
         labels: np.ndarray,
         held_out: sparse.csr_array | None,
     ) -> None:
-        self._solver = _SOLVERS[type(model)]
+        self._solver = _SOLVERS.get(type(model), maxent)
         self._predicts_training_rows = held_out is None
         self.design = Design.of(train, labels, train[:0] if held_out is None else held_out)
         n_classes = int(labels.max()) + 1
