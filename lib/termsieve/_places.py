@@ -22,9 +22,18 @@ def book_root() -> Path:
     return checkout() or BUNDLE
 
 
-def output_folder(profile: str, output_dir: str | Path | None) -> Path:
-    """The folder under which a run writes `tables/` and `figures/`."""
+def output_folder(profile: str, output_dir: str | Path | None, defaults: bool = True) -> Path:
+    """The folder under which a run writes `tables/` and `figures/`.
+
+    Only a run with the notebooks' `defaults` gets the folder of a checkout's committed results.
+    """
+    outputs = ((checkout() or Path.cwd()) / "outputs").resolve()
+    folder = outputs / "quick" if profile == "quick" else outputs
     if output_dir is not None:
-        return Path(output_dir).expanduser().resolve()
-    outputs = (checkout() or Path.cwd()) / "outputs"
-    return outputs / "quick" if profile == "quick" else outputs
+        folder = Path(output_dir).expanduser().resolve()
+    if folder == outputs and checkout() and not defaults:
+        folder = outputs / "custom"
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise NotADirectoryError(f"Results cannot go to {folder}, because {nearest} is a file.")
+    return folder

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import matplotlib
@@ -29,11 +30,11 @@ def loaded(tmp_path, monkeypatch):
     for folder in ("lib/termsieve", "notebooks"):
         (tmp_path / folder).mkdir(parents=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "termsieve.book.display.style.apply", lambda: None
-    )
+    monkeypatch.setattr("termsieve.book.display.style.apply", lambda: None)
     names = []
-    monkeypatch.setattr("termsieve.book.book.load_corpus", lambda name: names.append(name) or STAND_IN)
+    monkeypatch.setattr(
+        "termsieve.book.book.load_corpus", lambda name: names.append(name) or STAND_IN
+    )
     return names
 
 
@@ -115,7 +116,6 @@ def test_a_table_for_readers_has_csv_latex_and_its_sources():
     assert sources["sums"]["settings"]["sizes"] == [3]
 
 
-@pytest.mark.filterwarnings("ignore:.*non-interactive")
 def test_an_equal_figure_gives_equal_files(monkeypatch):
     def saved(date):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", date)
@@ -142,3 +142,33 @@ def test_a_table_that_is_older_than_a_setting_stands_for_its_default_alone():
     assert Book().result("totals", newer, "ohsumed").equals(made)
     with pytest.raises(ValueError, match="scale=1, not 2"):
         Book().result("totals", newer, "ohsumed", scale=2)
+
+
+def test_a_study_from_a_notebook_needs_no_file_and_no_n_jobs():
+    cell = {"pd": pd, "__name__": "__main__"}
+    exec("def study(corpus, k=2): return pd.DataFrame({'k': [k]})", cell)
+    assert Book().result("own", cell["study"], "reuters", k=3).to_dict("list") == {"k": [3]}
+
+
+def test_results_joins_the_corpora_and_names_one_that_is_missing(capsys):
+    Book("full").result("sums_ohsumed", totals, "ohsumed", sizes=[3])
+    table = Book().results("sums", totals, ["reuters", "ohsumed", "rcv1"], sizes=[3])
+    assert table["corpus"].tolist() == ["reuters", "ohsumed"]
+    assert "Skipping rcv1: There is no stored table sums_rcv1.csv" in capsys.readouterr().out
+
+
+def test_the_quick_profile_has_only_the_bundled_corpora_at_hand():
+    assert list(Book().at_hand(["ohsumed", "reuters"])) == ["reuters"]
+    assert list(Book("full").at_hand(["ohsumed", "reuters"])) == ["ohsumed", "reuters"]
+
+
+def test_stored_is_this_runs_table_unless_the_committed_one_is_newer():
+    Book("full").table(pd.DataFrame({"n": [1]}), "shown")
+    os.utime("outputs/tables/shown.csv", (2, 2))
+    assert Book().stored("shown")["n"].item() == 1
+    Book().table(pd.DataFrame({"n": [2]}), "shown")
+    assert Book().stored("shown")["n"].item() == 2
+    os.utime("outputs/quick/tables/shown.csv", (1, 1))
+    assert Book().stored("shown")["n"].item() == 1
+    with pytest.raises(CorpusUnavailableError, match=r"no stored table other\.csv"):
+        Book().stored("other")

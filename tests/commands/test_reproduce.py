@@ -1,3 +1,5 @@
+import json
+import os
 import signal
 import subprocess
 import sys
@@ -9,7 +11,6 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from termsieve.book.runner import choose, parse_parameters
 from termsieve.cli import main
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -18,7 +19,7 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 def write(name, parameters, *sources):
     defaults = f"profile = 'quick'\noutput_dir = None\n{parameters}"
     cells = [new_code_cell(defaults, metadata={"tags": ["parameters"]})]
-    cells += map(new_code_cell, sources)
+    cells += [new_code_cell(cell) if isinstance(cell, str) else cell for cell in sources]
     nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), f"notebooks/{name}")
 
 
@@ -42,38 +43,7 @@ def checkout(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize(
-    ("numbers", "expected"),
-    [([], ["01", "07", "00"]), (["7"], ["07"]), (["0", "07", "1", "7"], ["01", "07", "00"])],
-)
-def test_notebooks_run_in_order_with_the_overview_last(numbers, expected):
-    assert [path.name[:2] for path in choose(Path("notebooks"), numbers)] == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("5", 5),
-        ("-1", -1),
-        ("10_000", 10_000),
-        (".5", 0.5),
-        ("1e-3", 0.001),
-        ("false", False),
-        ("True", True),
-        ("None", None),
-        ("[20, 60]", [20, 60]),
-        ("[chi, ig]", ["chi", "ig"]),
-        ("'5'", "5"),
-        *((text, text) for text in ("|", ",", " ", "", "-", "no", "none", "007", "2024-01-01")),
-        *((text, text) for text in ("Oil: up #1", "12:30", r"\S+", "~", "a=b", "@home")),
-    ],
-)
-def test_a_value_is_a_number_a_flag_a_list_or_the_text_as_typed(text, value):
-    parsed = parse_parameters([["a", text], [f"b={text}"]])
-    assert parsed == {"a": value, "b": value}
-    assert type(parsed["a"]) is type(value)
-
-
+@pytest.mark.slow
 def test_parameters_reach_the_notebooks_that_take_them(tmp_path, capsys):
     sources = {path: path.read_bytes() for path in Path("notebooks").iterdir()}
     options = ["-p", "generations=5", "-p", "sizes", "[20, 60]", "-p", "mark", "|"]
@@ -95,6 +65,8 @@ def test_parameters_reach_the_notebooks_that_take_them(tmp_path, capsys):
         ("-p generations 5 7", "Notebook numbers go before it"),
         ("-p sizes [20,", "The value of sizes"),
         ("8", "no notebook 08. Choose from: 00, 01, 07."),
+        ("7 --output-dir notebooks/07_search.ipynb", "07_search.ipynb is a file"),
+        ("7 --output-dir notebooks/07_search.ipynb/out", "07_search.ipynb is a file"),
         ("7 --in-place -p generations 5", "own defaults"),
         ("7 --in-place --profile full", "own defaults"),
     ],
@@ -106,17 +78,19 @@ def test_a_bad_option_fails_by_name_before_anything_runs(capsys, options, cause)
     assert not out and not Path("outputs").exists()
 
 
+@pytest.mark.slow
 def test_a_failing_notebook_stops_the_run_and_leaves_the_earlier_file(capsys):
     earlier = Path("outputs/quick/notebooks/01_broken.ipynb")
     earlier.parent.mkdir(parents=True)
     earlier.write_text("earlier")
-    assert main(["reproduce"]) == 1
+    assert main(["reproduce", "0", "1"]) == 1
     said = capsys.readouterr().err
     assert "01_broken.ipynb failed in\n\n1 / 0\n\nZeroDivisionError" in said
     assert list(earlier.parent.iterdir()) == [earlier]
     assert earlier.read_text() == "earlier"
 
 
+@pytest.mark.slow
 def test_in_place_stores_outputs_and_no_trace_of_the_run():
     bar = "import sys\nfor _ in __import__('tqdm').tqdm([1], leave=False, disable=False): pass"
     write("02_bar.ipynb", "", bar, "print(1, flush=True); print(2)", "print(3, file=sys.stderr)")
@@ -126,58 +100,80 @@ def test_in_place_stores_outputs_and_no_trace_of_the_run():
     assert not any(trace in stored for trace in ("papermill", "injected", "iopub", "version"))
 
 
-def meeting(own, other):
-    """A cell that ends only once the other notebook has begun."""
-    return (
-        f"import pathlib, time\npathlib.Path('{own}').touch()\nfor _ in range(600):\n"
-        f"    if pathlib.Path('{other}').exists(): break\n    time.sleep(0.1)\n"
-        "else: raise TimeoutError"
+@pytest.mark.slow
+def test_a_solution_is_folded_and_a_control_is_not_stored():
+    cells = (new_code_cell("print(1)", metadata={"tags": [t]}) for t in ("solution", "interactive"))
+    write("02_tags.ipynb", "", *cells)
+    assert main(["reproduce", "2", "--in-place"]) == 0
+    _, solution, control = nbformat.read("notebooks/02_tags.ipynb", 4).cells
+    assert solution.metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
+    assert (len(solution.outputs), control.outputs) == (1, [])
+
+
+@pytest.mark.slow
+def test_each_notebook_has_a_new_kernel_of_the_running_interpreter(tmp_path, monkeypatch):
+    spec = tmp_path / "jupyter" / "kernels" / "python3" / "kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({**KERNEL, "argv": ["another-python", "{connection_file}"]}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    cell = "import numpy, sys\nprint(sys.prefix, hasattr(numpy, 'mark'))\nnumpy.mark = 1"
+    for name in ("00_overview", "02_first"):
+        write(f"{name}.ipynb", "", cell)
+    assert main(["reproduce", "0", "2"]) == 0
+    assert printed("outputs/quick/notebooks/00_overview.ipynb") == [f"{sys.prefix} False\n"]
+
+
+@pytest.mark.slow
+def test_a_kernel_that_dies_is_named(capsys):
+    write("02_killed.ipynb", "", "import os; os._exit(1)")
+    assert main(["reproduce", "2"]) == 1
+    assert capsys.readouterr().err == "The kernel of 02_killed.ipynb died. Is memory short?\n"
+
+
+@pytest.mark.slow
+def test_only_default_parameters_write_over_the_committed_tables():
+    import papermill
+
+    from termsieve.book.batch.launch import OwnKernelManager
+
+    study = (
+        "import pandas\nfrom termsieve.book import Book\n"
+        "Book(profile, output_dir).table(pandas.DataFrame({'size': sizes}), 'sizes');"
     )
-
-
-def test_the_two_strands_run_at_once_and_the_overview_after_both():
-    write("10_left.ipynb", "", meeting("left", "right"))
-    write("11_right.ipynb", "", meeting("right", "left"))
-    write(
-        "00_overview.ipynb", "", "import os; print(sorted(os.listdir(f'{output_dir}/notebooks')))"
+    write("02_sizes.ipynb", "sizes = [1]", study)
+    committed, custom = (
+        Path(folder, "tables/sizes.csv") for folder in ("outputs", "outputs/custom")
     )
-    assert main(["reproduce", "0", "10", "11"]) == 0
-    seen = printed("outputs/quick/notebooks/00_overview.ipynb")
-    assert seen == ["['10_left.ipynb', '11_right.ipynb']\n"]
+    assert main(["reproduce", "2", "--profile", "full", "-p", "sizes", "[1]"]) == 0
+    assert main(["reproduce", "2", "--profile", "full", "-p", "sizes", "[2]"]) == 0
+    assert (committed.read_text(), custom.read_text()) == ("size\n1\n", "size\n2\n")
+    given = {"profile": "full", "sizes": [3]}
+    papermill.execute_notebook(
+        "notebooks/02_sizes.ipynb", None, given, kernel_manager_class=OwnKernelManager
+    )
+    assert (committed.read_text(), custom.read_text()) == ("size\n1\n", "size\n3\n")
 
 
-@pytest.mark.parametrize("options", ["--profile full", "-p n_jobs 1"])
-def test_the_full_profile_or_a_number_of_workers_runs_one_notebook_at_a_time(options, capsys):
-    write("11_right.ipynb", "n_jobs = -1")
-    assert main(["reproduce", "7", "11", *options.split()]) == 0
-    said = capsys.readouterr().out
-    assert said.index("07 done") < said.index("11_right.ipynb")
-
-
-def test_a_failure_in_one_strand_fails_the_run_before_the_overview(capsys):
-    write("11_right.ipynb", "")
-    assert main(["reproduce", "0", "1", "7", "11"]) == 1
-    out, err = capsys.readouterr()
-    assert "01_broken.ipynb failed" in err
-    assert "07_search" not in out and "00_overview" not in out
-
-
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_run_leaves_no_worker_behind(stop):
-    for name in ("10_left", "11_right"):
-        start = "import os, time\nworker = __import__('subprocess').Popen(['sleep', '100'])"
-        write(f"{name}.ipynb", "", start, "os.mkdir(f'{worker.pid}.pid')\ntime.sleep(100)")
+def test_a_stopped_run_says_one_line_and_leaves_no_worker_behind(stop):
+    start = "import os, time\nworker = __import__('subprocess').Popen(['sleep', '100'])"
+    write("10_long.ipynb", "", start, "os.mkdir(f'{worker.pid}.pid')\ntime.sleep(100)")
     run = subprocess.Popen(
-        [sys.executable, "-m", "termsieve", "reproduce", "10", "11"],
+        [sys.executable, "-m", "termsieve", "reproduce", "10"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
         # A test run in the background would pass on its deafness to Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while len(marks := list(Path().glob("*.pid"))) < 2:
+    while not (marks := list(Path().glob("*.pid"))):
         assert run.poll() is None
         time.sleep(0.1)
-    workers = [psutil.Process(int(mark.stem)) for mark in marks]
-    run.send_signal(stop)
-    assert run.wait(60) == 130
-    _, left = psutil.wait_procs(workers, timeout=5)
-    assert [worker for worker in left if worker.status() != psutil.STATUS_ZOMBIE] == []
+    worker = psutil.Process(int(marks[0].stem))
+    os.killpg(run.pid, stop)  # as a terminal does
+    assert run.communicate(timeout=60)[1] == "termsieve reproduce: interrupted.\n"
+    assert run.returncode == 130
+    _, left = psutil.wait_procs([worker], timeout=1)
+    assert not left or worker.status() == psutil.STATUS_ZOMBIE

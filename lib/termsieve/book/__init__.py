@@ -1,5 +1,16 @@
 """What serves the notebooks alone."""
 
-from termsieve.book.book import Book
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from termsieve.book.book import Book
 
 __all__ = ["Book"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: the command that runs the notebooks needs neither tables nor plots.
+    if name != "Book":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.book").Book

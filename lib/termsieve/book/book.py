@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from IPython import get_ipython
 
 from termsieve import __version__
 from termsieve._files import write_text
 from termsieve._places import book_root, output_folder
 from termsieve.book.display import style
 from termsieve.book.display.tables import flat, to_latex
+from termsieve.book.parameters import ran_with_defaults
 from termsieve.book.store import load_table, plain, save_table
 from termsieve.comparison.cache import package_versions
 from termsieve.corpora import BUNDLED, Corpus, CorpusUnavailableError, load_corpus
@@ -39,7 +41,10 @@ class Book:
             raise ValueError(f"Unknown profile {profile!r}. Choose quick or full.")
         self.profile = profile
         self.n_jobs = n_jobs
-        self.folder = output_folder(profile, output_dir)
+        self.folder = output_folder(profile, output_dir, _has_default_settings())
+        if self.folder != output_folder(profile, output_dir):
+            print("Only a batch run with default parameters writes over the committed results.")
+            print(f"This run writes to {self.folder}.")
         self.records: dict[str, dict[str, Any]] = {}
         self._committed = book_root() / "outputs" / "tables"
         self._corpora: dict[str, Corpus | None] = {}
@@ -165,6 +170,12 @@ class Book:
             self._noted_stored = True
         self.records[name] = record
         return table
+
+
+def _has_default_settings() -> bool:
+    shell = get_ipython()
+    # A script has no parameters to change.
+    return shell is None or ran_with_defaults(shell.history_manager.input_hist_parsed)
 
 
 def _no_table(name: str) -> str:

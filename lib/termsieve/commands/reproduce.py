@@ -7,8 +7,10 @@ import argparse
 import itertools
 import sys
 import time
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from termsieve._places import book_root, checkout, output_folder
 
@@ -25,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="quick (default) computes on the bundled corpus, offline; full computes everything",
     )
     parser.add_argument(
-        "--output-dir", type=Path, help="default: outputs/quick, or outputs for the full profile"
+        "--output-dir",
+        type=Path,
+        help="default: outputs/quick; for the full profile outputs, or outputs/custom with -p",
     )
     parser.add_argument(
         "-p",
@@ -46,38 +50,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Run the chosen notebooks, and stop at the first that fails."""
-    if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
+    if not all(map(find_spec, ("papermill", "ipykernel", "matplotlib"))):
         raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
-    from termsieve.book import runner as notebooks
-    from termsieve.book import strands
+    from termsieve.book.batch.schedule import choose
+    from termsieve.book.parameters import are_defaults, defaults_of, parse_parameters, share_out
 
-    parameters = notebooks.parse_parameters(arguments.parameter)
+    parameters = parse_parameters(arguments.parameter)
     profile = parameters.pop("profile", arguments.profile)
     output_dir = parameters.pop("output_dir", arguments.output_dir)
     if arguments.in_place and (parameters or output_dir or profile != "quick" or not checkout()):
         raise ValueError("--in-place works in a checkout, with the notebooks' own defaults.")
-    folder = output_folder(profile, output_dir and str(output_dir))
-    paths = notebooks.choose(book_root() / "notebooks", arguments.numbers)
+    paths = choose(book_root() / "notebooks", arguments.numbers)
+    defaults = all(are_defaults(parameters, defaults_of(path)) for path in paths)
+    folder = output_folder(profile, output_dir and str(output_dir), defaults)
     if not arguments.in_place:
         parameters |= {"profile": profile, "output_dir": str(folder)}
-    shares = dict(zip(paths, notebooks.share_out(parameters, paths), strict=True))
-    places = itertools.count(1)
-
-    def execute(path: Path) -> bool:
-        print(f"[{next(places)}/{len(paths)}] {path.name}", flush=True)
-        started = time.perf_counter()
-        target = path if arguments.in_place else folder / "notebooks" / path.name
-        try:
-            notebooks.execute(path, target, shares[path])
-        except notebooks.NotebookError as error:
-            print(error, file=sys.stderr)
-            return False
-        print(f"      {path.name[:2]} done in {time.perf_counter() - started:.0f} s", flush=True)
-        return True
-
+    shares = dict(zip(paths, share_out(parameters, paths), strict=True))
+    folder.mkdir(parents=True, exist_ok=True)
+    targets = paths[0].parent if arguments.in_place else folder / "notebooks"
     # The full profile's studies fill every core, and whoever sets n_jobs has chosen a number.
     together = profile == "quick" and "n_jobs" not in parameters
-    if not strands.run_in_strands(execute, paths, together):
+    if not _execute_all(shares, targets, together):
         return 1
     print(f"Tables and figures are in {folder}")
     return 0
+
+
+def _execute_all(shares: dict[Path, dict[str, Any]], targets: Path, together: bool) -> bool:
+    """Whether every notebook succeeds with its share of the parameters."""
+    from joblib import cpu_count
+
+    from termsieve.book.batch import launch, schedule
+
+    at_once = min(cpu_count(), len(shares)) if together else 1
+    places = itertools.count(1)
+
+    def execute(path: Path) -> None:
+        _say(f"[{next(places)}/{len(shares)}] {path.name}")
+        started = time.perf_counter()
+        runner.execute(path, targets / path.name, shares[path])
+        _say(f"      {path.name[:2]} done in {time.perf_counter() - started:.0f} s")
+
+    with schedule.cores_each(cpu_count() // at_once) if at_once > 1 else nullcontext():
+        launch.prepare()
+        from termsieve.book.batch import runner  # slow, so it loads beside the kernels' libraries
+
+        try:
+            schedule.run_all(execute, list(shares), at_once)
+        except runner.NotebookError as error:
+            print(error, file=sys.stderr)
+            return False
+    return True
+
+
+def _say(line: str) -> None:
+    print(f"{line}\n", end="", flush=True)  # in one write, or two threads would mix their lines

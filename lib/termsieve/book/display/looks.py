@@ -41,7 +41,10 @@ def looks(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     """For each method of one figure, the arguments of `plot` that set it apart from the others."""
     methods = list(dict.fromkeys(methods))
     chosen: dict[str, tuple[str, str, Any]] = {}
-    for method in sorted(methods, key=lambda method: _known(method) is None):
+    for method in methods:
+        if (known := _known(method)) and known not in chosen.values():
+            chosen[method] = known
+    for method in (method for method in methods if method not in chosen):
         taken = {look[0] for look in chosen.values()}
         free = (look for look in chain([_look(method)], _SPARE) if look[0] not in taken)
         chosen[method] = next(free, _look(method))

@@ -1,0 +1,1 @@
+"""Run the notebooks in a batch, for `termsieve reproduce`."""
