@@ -65,7 +65,8 @@ def test_scores_equal_wekas():
     train = load_corpus("reuters").train.with_copies()
     for criterion in ("ig", "chi"):
         scores = pd.Series(MDLSelector(criterion).fit(train.X, train.y).scores_, train.terms)
-        np.testing.assert_allclose(scores[weka["term"]], weka[criterion], rtol=1e-4)
+        # Weka prints five decimals.
+        np.testing.assert_allclose(scores[weka["term"]], weka[criterion], rtol=0, atol=1e-5)
 
 
 def test_a_label_matrix_counts_a_document_in_each_of_its_categories_or_in_none():
