@@ -3,6 +3,7 @@
 Partitions are added in a fixed order, so the result does not depend on the number of workers.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import reduce
 from operator import add
@@ -13,14 +14,15 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
+from termsieve.corpora.files.census import warn_of_slips
+from termsieve.corpora.files.frames import read_frame
 from termsieve.corpora.files.labels import membership_of
-from termsieve.corpora.files.lines import Record, find_column
-from termsieve.corpora.files.source import checked
+from termsieve.corpora.files.layout import Columns, Layout
+from termsieve.corpora.files.records import check_columns, records_of
 from termsieve.filters import FilterSelector
 from termsieve.filters.inputs import require_contrast
 from termsieve.filters.statistics import CategoryStatistics, Survey, gather, survey
 from termsieve.selection.report import kept_columns, term_report
-from termsieve.selection.streaming import check_settings
 from termsieve.selection.transformer import Selection, described
 from termsieve.text.counter import TermCounter, count_terms, tally_for
 from termsieve.text.tally import Numbering
@@ -38,10 +40,28 @@ _PARTS_IN_ONE_SUM = 8
 
 
 def fit_partitions(selector: FilterSelector, partitions: Iterable[Any]) -> FilterSelector:
-    """Fit `selector` as on all the partitions stacked, and return it.
+    """Fit a filter as on all the partitions stacked.
 
-    Each partition is a pair (counts, y), delayed or a future; all have the same columns. They
-    are computed twice, so persist them first if they fit in the cluster's memory.
+    Parameters
+    ----------
+    selector : FilterSelector
+        It is fitted in place.
+    partitions : iterable of (counts, y)
+        Each pair may be delayed or a future; all have the same columns. They are computed twice,
+        so persist them first if they fit in the cluster's memory.
+
+    Returns
+    -------
+    FilterSelector
+        `selector` itself.
+
+    Examples
+    --------
+    >>> from termsieve import FilterSelector
+    >>> from termsieve.cluster import fit_partitions
+    >>> parts = [([[2, 1], [1, 0]], ["oil", "oil"]), ([[0, 1], [0, 0]], ["corn", "corn"])]
+    >>> fit_partitions(FilterSelector("chi", k=1), parts).scores_
+    array([4., 0.])
     """
     _check(selector)
     parts = list(partitions)
@@ -56,27 +76,59 @@ def select_partitioned(
     selector: FilterSelector,
     counter: TermCounter | None = None,
     *,
-    text: str = "text",
-    label: str = "label",
+    text: Columns = "text",
+    label: Columns = "label",
     label_separator: str = "|",
+    skip_unlabelled: bool = False,
+    keep_unlabelled: bool = False,
 ) -> Selection:
-    """`select_terms` for a Dask DataFrame of raw texts and labels, which is read twice."""
+    """Choose the terms of a Dask DataFrame of raw texts and labels, which is read twice.
+
+    Parameters
+    ----------
+    frame : dask.dataframe.DataFrame or pandas.DataFrame
+        The corpus. Its vocabulary must fit on one worker.
+    selector : FilterSelector
+        It is not changed.
+    counter : TermCounter, optional
+        How texts become terms; it is not changed.
+    text, label, label_separator, skip_unlabelled, keep_unlabelled
+        As for `CorpusFile`.
+
+    Returns
+    -------
+    Selection
+        The one that `select_terms` gives on the same rows.
+
+    Examples
+    --------
+    >>> import dask.dataframe as dd
+    >>> from termsieve import FilterSelector
+    >>> from termsieve.cluster import select_partitioned
+    >>> texts = ["muddy spade", "spade and rake", "steel whisk", "whisk and bowl"]
+    >>> frame = dd.from_dict({"text": texts, "label": [0, 0, 1, 1]}, npartitions=2)
+    >>> select_partitioned(frame, FilterSelector("chi", k=2)).report["term"].tolist()
+    ['spade', 'whisk']
+    """
     _check(selector)
     counter = TermCounter() if counter is None else clone(counter)
     tally_for(counter)  # a bad setting is refused here, not on a worker
-    names = list(map(str, frame.columns))
-    wanted = [find_column(*pair, names, "The frame") for pair in (("text", text), ("label", label))]
-    parts = [
-        dask.delayed(_documents)(part, number, label_separator)
-        for number, part in enumerate(frame[list(frame.columns[wanted])].to_delayed())
-    ]
-    vocabulary, labels = dask.compute(
-        _summed([dask.delayed(_vocabulary)(part, counter) for part in parts]),
-        dask.delayed(set().union)(*(dask.delayed(_labels)(part) for part in parts)),
+    layout = Layout(
+        text=text,
+        label=label,
+        label_separator=label_separator,
+        skip_unlabelled=skip_unlabelled,
+        keep_unlabelled=keep_unlabelled,
     )
-    terms, categories = vocabulary.terms(counter.min_df), sorted(labels)
+    parts = _partitions(frame, layout)
+    vocabulary, sizes = dask.compute(
+        _summed([dask.delayed(_vocabulary)(part, counter) for part in parts]),
+        _summed([dask.delayed(_category_sizes)(part) for part in parts]),
+    )
+    terms, categories = vocabulary.terms(counter.min_df, counter.max_df), sorted(sizes)
     if len(categories) < 2:
         require_contrast(np.array([vocabulary.n_documents]), vocabulary.n_documents)
+    warn_of_slips(sizes)
     # The first reading has already shown all that a survey of the counts would.
     frequency = np.array([vocabulary.document_frequency[term] for term in terms])
     surveyed = Survey(vocabulary.n_documents, frequency, False, np.arange(len(categories)))
@@ -91,7 +143,7 @@ def select_partitioned(
 def _check(selector: FilterSelector) -> None:
     if not isinstance(selector, FilterSelector):
         raise ValueError(f"Partitions take a FilterSelector, not {selector!r:.60}.")
-    check_settings(selector)
+    selector.check_settings()
 
 
 def _fit(selector: FilterSelector, parts: list[Any], surveyed: Survey) -> FilterSelector:
@@ -125,18 +177,19 @@ def _gather(part: tuple[Any, Any], surveyed: Survey) -> CategoryStatistics:
 _Documents = list[tuple[str, tuple[str, ...]]]
 
 
-def _documents(part: pd.DataFrame, number: int, label_separator: str) -> _Documents:
-    documents = []
-    values = part.astype(object).where(part.notna(), None).itertuples(index=False)
-    for row, (text, label) in enumerate(values):
-        place = f"Partition {number}, row {row}"
-        documents.append(checked(Record(place, text, label), label_separator))
-        if not documents[-1][1]:
-            raise ValueError(
-                f"{place} has no label. If NA or null is a label of a CSV file, read it with "
-                "keep_default_na=False."
-            )
-    return documents
+def _partitions(frame: Any, layout: Layout) -> list[Any]:
+    """The documents of each partition, delayed."""
+    check_columns(layout)
+    wanted = sorted(set(layout.places(list(map(str, frame.columns)), "The frame")))
+    frame = frame[list(frame.columns[wanted])]
+    parts = [frame] if isinstance(frame, pd.DataFrame) else frame.to_delayed()
+    return [dask.delayed(_documents)(part, number, layout) for number, part in enumerate(parts)]
+
+
+def _documents(part: pd.DataFrame, number: int, layout: Layout) -> _Documents:
+    advice = " If NA or null is a label of a CSV file, read it with keep_default_na=False."
+    records = records_of(read_frame(part, layout, f"Partition {number}"), layout, advice)
+    return [(str(record.content), record.labels) for record in records]
 
 
 def _vocabulary(documents: _Documents, counter: TermCounter) -> Vocabulary:
@@ -146,8 +199,8 @@ def _vocabulary(documents: _Documents, counter: TermCounter) -> Vocabulary:
     return tally.vocabulary()
 
 
-def _labels(documents: _Documents) -> set[str]:
-    return {name for _, names in documents for name in names}
+def _category_sizes(documents: _Documents) -> Counter[str]:
+    return Counter(name for _, names in documents for name in names)
 
 
 def _counted(

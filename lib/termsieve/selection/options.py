@@ -1,25 +1,14 @@
 """The options as a command line or a notebook parameter spells them."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from termsieve._wording import option
 from termsieve.corpora.files.lines import read_lines
-from termsieve.filters import FilterSelector
-from termsieve.filters.scores import SCORES
 from termsieve.text.counter import TermCounter, tally_for
-
-
-def make_selector(method: str, k: int, merge: str | None = None) -> Any:
-    """The selector that "greedy" or the name of a score stands for. Greedy has no merge."""
-    if method in SCORES:
-        return FilterSelector(method, k, merge)
-    if method != "greedy":
-        raise ValueError(f"Unknown score {method!r}. Choose greedy or one of: {', '.join(SCORES)}.")
-    from termsieve.greedy import GreedySelector
-
-    return GreedySelector(k)
+from termsieve.text.stop_lists import LANGUAGES, listed_words
 
 
 def make_counter(
@@ -28,24 +17,49 @@ def make_counter(
     ngrams: str | int = 1,
     min_df: float = 1,
     token_pattern: str | None = None,
+    *,
+    max_df: float = 1.0,
+    extra_stop_words: str | Sequence[str] | None = None,
+    strip_html: bool = False,
 ) -> TermCounter:
-    """A checked `TermCounter`. "none" is None, and `stop_words` may be the path of a UTF-8 file."""
+    """A checked `TermCounter`. "none" is None, and a list of words may be a UTF-8 file's path."""
     lengths = re.fullmatch(r"(?:(\d+)[-,])?(\d+)", str(ngrams))
     if not lengths:
         raise ValueError(
-            f"ngrams must be the most words, such as 2, or a range such as 2-3, not {ngrams!r}."
+            f"{option('ngrams')} must be the most words, such as 2, or a range such as 2-3, "
+            f"not {ngrams!r}."
         )
-    if isinstance(stop_words, str):
-        stop_words = _stop_words(stop_words)
+    if isinstance(extra_stop_words, str):
+        extra_stop_words = extra_words(extra_stop_words)
     counter = TermCounter(
-        stop_words=stop_words,
+        stop_words=_stop_list(stop_words) if isinstance(stop_words, str) else stop_words,
         stemmer=None if str(stemmer).lower() == "none" else str(stemmer).lower(),
         ngram_range=(int(lengths[1] or 1), int(lengths[2])),
         min_df=min_df,
         token_pattern=token_pattern,
+        max_df=max_df,
+        extra_stop_words=extra_stop_words,
+        strip_html=strip_html,
     )
     tally_for(counter)
     return counter
+
+
+def joined_stop_lists(names: Sequence[str]) -> list[str]:
+    """The words of several lists, each a language or a file."""
+    lists = list(map(_stop_list, names))
+    if None in lists:
+        raise ValueError(f"{option('stop_words')} cannot be both none and a list.")
+    return sorted(set().union(*map(listed_words, lists)))
+
+
+def extra_words(given: str) -> list[str]:
+    """The words of a file, or words between commas."""
+    if os.path.isfile(given):  # noqa: PTH113 (Path raises on a long list of words)
+        return _words_in(Path(given))
+    if re.search(r"[/\\]|\.(txt|csv|lst)\Z", given, re.IGNORECASE):
+        raise ValueError(f"There is no file {given!r} of extra stop words.")
+    return _words_of(given)
 
 
 def as_list(value: object) -> list[str]:
@@ -61,13 +75,25 @@ def as_flag(value: object) -> bool | None:
     return flags[str(value).lower()]
 
 
-def _stop_words(name: str) -> str | list[str] | None:
-    if name.lower() in ("english", "none"):
-        return None if name.lower() == "none" else "english"
-    if not Path(name).is_file():
+def _stop_list(name: str) -> str | list[str] | None:
+    if name.lower() == "none":
+        return None
+    if name.lower() != "english" and Path(name).is_file():
+        return _words_in(Path(name))
+    if name.lower() not in LANGUAGES:
         raise ValueError(
-            f"The stop words must be english, none, or a file of words; there is no file {name!r}."
+            f"{option('stop_words')} takes none, a file of words or a language, and there is no "
+            f"file {name!r}. To add words to a list, pass {option('extra_stop_words')}. The "
+            f"languages are: {', '.join(LANGUAGES)}."
         )
+    return name.lower()
+
+
+def _words_in(file: Path) -> list[str]:
     # Published lists mark their comments with # or, as Snowball's do, with |.
-    lines = (re.split("[#|]", line)[0] for line in read_lines(Path(name), "utf-8"))
-    return [word for line in lines for word in re.findall(r"[^\s,;]+", line)]
+    lines = (re.split("[#|]", line)[0] for line in read_lines(file, "utf-8"))
+    return [word for line in lines for word in _words_of(line)]
+
+
+def _words_of(line: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", line)

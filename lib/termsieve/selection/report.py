@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from termsieve._files import write_text
+from termsieve._files import require_plain_name, write_text
 from termsieve.filters.category import categories
 from termsieve.filters.scores import ngl
 
@@ -42,21 +43,27 @@ def term_report(
     signed root of χ². Its own score cannot tell, since many scores also reward absence.
     """
     kept, statistics = kept_columns(selector), selector.statistics_
+    # Only the kept terms' document counts are read, so the vocabulary's size costs nothing.
+    statistics = replace(
+        statistics,
+        presence=statistics.presence[:, kept],
+        total_presence=statistics.total_presence[kept],
+    )
     strongest = np.full(len(kept), -np.inf)
     speaks_for, inside = np.zeros(len(kept), np.intp), np.zeros(len(kept))
     for row, category in categories(statistics):
-        strength = ngl(category)[kept]
+        strength = ngl(category)
         # A term in every document has strength 0 throughout, and goes to the largest category.
-        better = (strength > strongest) | ((strength == strongest) & (category.A[kept] > inside))
+        better = (strength > strongest) | ((strength == strongest) & (inside < category.A))
         strongest[better], speaks_for[better] = strength[better], row
-        inside[better] = category.A[kept[better]]
+        inside[better] = category.A[better]
     values = [
         np.arange(1, len(kept) + 1),
         terms,
         readable,
         selector.scores_[kept],
         [str(names[row]) for row in speaks_for.tolist()],
-        statistics.total_presence[kept],
+        statistics.total_presence,
         inside,
         statistics.sizes[speaks_for],
     ]
@@ -78,7 +85,8 @@ def as_csv(report: pd.DataFrame, separator: str = ",") -> str:
 
 
 def write_report(report: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write CSV, or TSV if the name ends in .tsv."""
-    text = as_csv(report, "\t" if Path(path).suffix.lower() == ".tsv" else ",")
+    """Write CSV, or TSV if the name ends in .tsv or .tab."""
+    require_plain_name(path, "CSV or TSV")
+    text = as_csv(report, "\t" if Path(path).suffix.lower() in (".tsv", ".tab") else ",")
     # Without a byte-order mark, Excel does not read UTF-8.
     write_text(path, text if text.isascii() else "\ufeff" + text)

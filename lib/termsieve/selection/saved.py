@@ -2,39 +2,34 @@
 
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from termsieve import __version__
-from termsieve._files import write_text
+from termsieve._files import require_plain_name, write_text
 from termsieve.selection.report import COLUMNS
-from termsieve.text.counter import TermCounter, tally_for
-from termsieve.text.stems import stop_list
+from termsieve.text.counter import TermCounter, analyser
+from termsieve.text.settings import counter_from_json, counter_to_json
 
 FORMAT = "termsieve-selection"
-VERSION = 1
+VERSIONS = (1, 2)
 LARGEST_FILE = 500_000_000
 
 
 def write_selection(
     path: str | os.PathLike[str], report: pd.DataFrame, counter: TermCounter, method: dict[str, Any]
 ) -> None:
-    """Write the newest format."""
+    """Write version 1, unless a reader of that version would count the terms differently."""
+    require_plain_name(path, "JSON", allowed={".json"})
     content = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if counter.strip_html or counter.stemmer == "turkish" else 1,
         "written_by": f"termsieve {__version__}",
         "method": method,
-        "preprocessing": {
-            "stemmer": counter.stemmer,
-            "ngram_range": counter.ngram_range,
-            "min_df": counter.min_df,
-            "token_pattern": counter.token_pattern,
-            # Spelt out, because the list behind the name "english" is not ours to keep fixed.
-            "stop_words": sorted(stop_list(counter.stop_words)),
-        },
+        "preprocessing": counter_to_json(counter),
         "terms": report.to_dict("records"),
     }
     text = json.dumps(content, ensure_ascii=False, indent=1, default=lambda value: value.tolist())
@@ -56,28 +51,22 @@ def read_selection(
         ) from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise ValueError(f'{path} is not a saved selection: its "format" is not "{FORMAT}".')
-    if content.get("version") != VERSION:
+    if content.get("version") not in VERSIONS:
         raise ValueError(
             f"{path} has format version {content.get('version')!r}, and termsieve {__version__} "
-            f"reads version {VERSION}. Upgrade termsieve."
+            f"reads versions up to {VERSIONS[-1]}. Upgrade termsieve."
         )
     try:
-        return _of_version_1(content)
+        report, counter, method = _parts(content)
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise ValueError(f"The selection {path} is damaged: {cause}.") from error
+    _warn_if_stems_moved(path, report, counter)
+    return report, counter, method
 
 
-def _of_version_1(content: dict[str, Any]) -> tuple[pd.DataFrame, TermCounter, dict[str, Any]]:
-    settings = content["preprocessing"]
-    counter = TermCounter(
-        stop_words=settings["stop_words"],
-        stemmer=settings["stemmer"],
-        ngram_range=tuple(settings["ngram_range"]),
-        min_df=settings["min_df"],
-        token_pattern=settings["token_pattern"],
-    )
-    tally_for(counter)  # checks the settings now, not at the first text
+def _parts(content: dict[str, Any]) -> tuple[pd.DataFrame, TermCounter, dict[str, Any]]:
+    counter = counter_from_json(content["preprocessing"])
     rows = [[row[column] for column in COLUMNS] for row in content["terms"]]
     report = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object).astype(COLUMNS)
     terms = report["term"].tolist()
@@ -88,3 +77,24 @@ def _of_version_1(content: dict[str, Any]) -> tuple[pd.DataFrame, TermCounter, d
     ):
         raise ValueError("its terms must be one or more distinct texts")
     return report, counter, dict(content["method"])
+
+
+def _warn_if_stems_moved(path: object, report: pd.DataFrame, counter: TermCounter) -> None:
+    """Each term was saved with a word that gave it, so a changed stemmer shows itself."""
+    stem = analyser(counter).stem
+    moved = [
+        (str(words), term)
+        for term, words in zip(report["term"], report["readable"], strict=True)
+        # Under a pattern of the user's, a space may lie inside a word.
+        if not (counter.token_pattern and " " in term)
+        and term != " ".join(map(stem, str(words).split(" ")))
+    ]
+    if moved and counter.stemmer not in (None, "porter"):
+        (words, term), was_dutch = moved[0], counter.stemmer == "dutch"
+        renamed = ' PyStemmer 3 calls the Dutch stemmer of version 2 "dutch_porter".' * was_dutch
+        warnings.warn(
+            f"{path} was saved under another version of PyStemmer, whose {counter.stemmer} stemmer "
+            f"differs: {len(moved):,} of its {len(report):,} terms no longer match their words "
+            f"({words!r} gave {term!r}). Install that version, or select the terms again.{renamed}",
+            stacklevel=4,
+        )

@@ -25,10 +25,27 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
 
     Attributes
     ----------
-    report : a row for each term: `rank`, `term`, `readable`, `score`, the `category` that it
-        speaks for, `documents` that hold it, `documents_in_category`, and `category_size`.
-    counter : an unfitted `TermCounter` with the settings; None if the corpus had no text.
-    method : the selector's name and parameters, and the size of the corpus, for the record.
+    report : pandas.DataFrame
+        A row for each term: `rank`, `term`, `readable`, `score`, the `category` that it speaks
+        for, `documents` that hold it, `documents_in_category`, and `category_size`.
+    counter : TermCounter or None
+        An unfitted counter with the settings; None if the corpus had no text.
+    method : dict
+        The selector's name and parameters, and the size of the corpus, for the record.
+
+    Examples
+    --------
+    >>> from termsieve import FilterSelector, TermCounter
+    >>> from termsieve.selection import Selection
+    >>> texts = ["muddy spade", "spade and rake", "steel whisk", "whisk and bowl"]
+    >>> counter = TermCounter()
+    >>> selector = FilterSelector("chi", k=2).fit(counter.fit_transform(texts), [0, 0, 1, 1])
+    >>> Selection.from_fitted(counter, selector).save("selection.json")
+    >>> selection = Selection.load("selection.json")
+    >>> selection.get_feature_names_out().tolist()
+    ['spade', 'whisk']
+    >>> selection.transform(["Whisks, whisks and a spade"]).toarray()
+    array([[1, 2]])
     """
 
     def __init__(
@@ -44,7 +61,21 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     ) -> Self:
         """The selection of a counter, and of a selector fitted on that counter's counts.
 
-        `categories` names the columns of a label matrix.
+        Its columns are in order of rank, which the selector's own are not. To stand before steps
+        that are already fitted, it needs `in_vocabulary_order`.
+
+        Parameters
+        ----------
+        counter : TermCounter
+            Fitted.
+        selector : FilterSelector or GreedySelector
+            Fitted on the counter's counts.
+        categories : sequence, optional
+            The names of the columns of a label matrix.
+
+        Returns
+        -------
+        Selection
         """
         if not isinstance(counter, TermCounter):
             raise ValueError(f"A selection needs a TermCounter, not a {type(counter).__name__}.")
@@ -69,6 +100,19 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Open a file from `save` or `termsieve select --save`, of this release or an earlier."""
         return cls(*read_selection(path))
+
+    def in_vocabulary_order(self) -> Self:
+        """The same terms, in the order in which the counter and the selector gave them.
+
+        Returns
+        -------
+        Selection
+            It can replace those two steps of a fitted pipeline, which then predicts as before.
+            `save` keeps the order.
+        """
+        terms = self.report["term"].tolist()
+        rows = sorted(range(len(terms)), key=terms.__getitem__)
+        return type(self)(self.report.iloc[rows].reset_index(drop=True), self.counter, self.method)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the terms and the preprocessing settings as JSON."""
@@ -107,8 +151,8 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
 
 
 NO_TEXT = (
-    "An svmlight file holds numbered features and no text, so its selection cannot be saved or "
-    "applied to text. The table of terms gives the features' numbers."
+    "A file of counts holds no text, so its selection cannot be saved or applied to text. The "
+    "table of terms names the features."
 )
 
 

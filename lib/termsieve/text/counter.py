@@ -1,6 +1,6 @@
 """The papers' preprocessing, as a scikit-learn transformer."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Self
 
 import numpy as np
@@ -9,30 +9,63 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from termsieve.text.stems import StopWords
+from termsieve.text.stems import Analyser
+from termsieve.text.stop_lists import StopWords
 from termsieve.text.tally import Tally, in_columns, stacked
+from termsieve.text.vocabulary import frequent_enough
 from termsieve.text.words import batches
 
 
 class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn texts into a sparse documents × terms matrix of counts.
 
+    Stop words go first, then words are stemmed, then n-grams are formed.
+
     Parameters
     ----------
-    stop_words : "english" (scikit-learn's list), None, or a list of words. They are dropped
-        before stemming and before n-grams are formed.
-    stemmer : "porter" (NLTK's), None, or a Snowball language such as "german" or "tamil".
-    ngram_range : the fewest and the most consecutive stems in a term.
-    min_df : keep the terms in at least this many documents; a float is a share of them.
-    token_pattern : a regular expression for a word, matched on the lower-cased text. By default a
-        word is a run of two or more letters of any script, with their combining marks: on ASCII,
+    stop_words : str, list of str or None, default="english"
+        A language, or the words themselves. "english" is scikit-learn's list, which holds "not";
+        the others, such as "german", are those of Stopwords ISO. An entry is cut into words as a
+        text is, so "isn't" stops "isn".
+    stemmer : str or None, default="porter"
+        "porter" (with NLTK's amendments), or a Snowball language such as "german" or "tamil".
+        "turkish" also lowers I to ı.
+    ngram_range : tuple of (int, int), default=(1, 1)
+        The fewest and the most consecutive stems in a term.
+    min_df : int or float, default=1
+        Keep the terms in at least this many documents. A float is a share of them.
+    token_pattern : str, optional
+        A regular expression for a word, matched on the lower-cased text. By default a word is a
+        run of two or more letters of any script, with their combining marks: on ASCII,
         ``[a-z]{2,}``. Scripts without spaces (Chinese, Japanese, Thai, Lao, Khmer, Burmese) give
         overlapping pairs of characters.
+    max_df : int or float, default=1.0
+        Keep the terms in at most this many documents. A float is a share of them.
+    extra_stop_words : list of str, optional
+        Words to drop on top of `stop_words`.
+    strip_html : bool, default=False
+        Drop tags, comments, scripts and styles, and decode entities such as ``&quot;``.
 
     Attributes
     ----------
-    vocabulary_ : each term's column. The terms are sorted.
-    readable_terms_ : for each column, the term with each stem as its most frequent word.
+    vocabulary_ : dict
+        Each term's column. The terms are sorted.
+    readable_terms_ : numpy.ndarray
+        For each column, the term with each stem as its most frequent word.
+
+    References
+    ----------
+    M. F. Porter, "An algorithm for suffix stripping", Program 14(3), 1980.
+
+    Examples
+    --------
+    >>> from termsieve import TermCounter
+    >>> counter = TermCounter(extra_stop_words=["said"])
+    >>> counter.fit_transform(["The prices rose, he said.", "Pricing the price of oil"]).toarray()
+    array([[0, 1, 1],
+           [1, 2, 0]])
+    >>> counter.get_feature_names_out().tolist()
+    ['oil', 'price', 'rose']
     """
 
     def __init__(
@@ -43,12 +76,18 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         ngram_range: tuple[int, int] = (1, 1),
         min_df: float = 1,
         token_pattern: str | None = None,
+        max_df: float = 1.0,
+        extra_stop_words: Collection[str] | None = None,
+        strip_html: bool = False,
     ) -> None:
         self.stop_words = stop_words
         self.stemmer = stemmer
         self.ngram_range = ngram_range
         self.min_df = min_df
         self.token_pattern = token_pattern
+        self.max_df = max_df
+        self.extra_stop_words = extra_stop_words
+        self.strip_html = strip_html
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         """Learn the vocabulary. `X` is read once, and no text or count is kept."""
@@ -80,7 +119,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
     def _learn(self, tally: Tally) -> np.ndarray:
         """Take the vocabulary from a finished tally, and return its columns there."""
         vocabulary = tally.vocabulary()
-        terms = vocabulary.terms(self.min_df)
+        terms = vocabulary.terms(self.min_df, self.max_df)
         self.vocabulary_ = {term: column for column, term in enumerate(terms)}
         self.readable_terms_ = vocabulary.readable(terms)
         return tally.terms.numbers(terms)
@@ -92,10 +131,21 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         return tags
 
 
+def analyser(counter: TermCounter) -> Analyser:
+    """The counter's steps from a text to its stems."""
+    return Analyser(
+        counter.stop_words,
+        counter.stemmer,
+        counter.token_pattern,
+        counter.extra_stop_words,
+        counter.strip_html,
+    )
+
+
 def tally_for(counter: TermCounter, columns: dict[str, int] | None = None) -> Tally:
-    """An empty tally with the counter's settings."""
-    options = (counter.stop_words, counter.stemmer, counter.ngram_range, counter.min_df)
-    return Tally(*options, counter.token_pattern, columns)
+    """An empty tally with the counter's settings. A bad one is refused before any text is read."""
+    frequent_enough(np.zeros(0), 0, counter.min_df, counter.max_df)
+    return Tally(analyser(counter), counter.ngram_range, columns)
 
 
 def count_terms(

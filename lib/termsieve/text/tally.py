@@ -8,9 +8,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from termsieve.text.stems import StopWords, term_maker
-from termsieve.text.vocabulary import Vocabulary, fewest_documents
-from termsieve.text.words import compile_pattern, find_words
+from termsieve.text.stems import Analyser
+from termsieve.text.vocabulary import Vocabulary
 
 LONGEST_NGRAM = 10
 
@@ -38,17 +37,12 @@ class Tally:
 
     def __init__(
         self,
-        stop_words: StopWords = None,
-        stemmer: str | None = None,
-        ngram_range: Sequence[int] = (1, 1),
-        min_df: float = 1,
-        token_pattern: str | None = None,
+        analyser: Analyser,
+        ngram_range: Sequence[int],
         columns: dict[str, int] | None = None,
     ) -> None:
         _check_ngram_range(ngram_range)
-        fewest_documents(min_df, 0)  # a bad option is refused before any text is read
-        self._term_of = term_maker(stop_words, stemmer)
-        self._pattern = compile_pattern(token_pattern)
+        self._find_words, self._term_of = analyser.find_words, analyser.term_of
         self._shortest, self._longest = ngram_range
         self._fixed = columns
         self._words, self._stems, self.terms = Numbering(), Numbering({"": 0}), Numbering()
@@ -90,7 +84,7 @@ class Tally:
         )
 
     def _stem_sequence(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        words, positions, documents = find_words(texts, self._pattern)
+        words, positions, documents = self._find_words(texts)
         known = len(self._words)
         numbers = self._words.numbers(words)
         new_stems = [self._term_of(words[place]) for place in np.flatnonzero(numbers >= known)]
@@ -146,6 +140,6 @@ def _check_ngram_range(ngram_range: Sequence[int]) -> None:
             pass
         case _:
             raise ValueError(
-                f"ngram_range must be (shortest, longest), from 1 to {LONGEST_NGRAM} words, "
-                f"not {ngram_range!r}."
+                f"The n-grams must range from a shortest to a longest, within 1 to "
+                f"{LONGEST_NGRAM} words, not {ngram_range!r}."
             )

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from termsieve.text.counter import TermCounter
-from termsieve.text.stems import StopWords, term_maker
+from termsieve.text.stems import Analyser
+from termsieve.text.stop_lists import StopWords
 
 
 def count_words(texts: Iterable[str]) -> tuple[sparse.csr_array, np.ndarray]:
@@ -22,7 +23,7 @@ def conflate(
     stemmer: str | None = "porter",
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Drop the stop words and add up the words of each stem, as `TermCounter` does on texts."""
-    term_of = term_maker(stop_words, stemmer)
+    term_of = Analyser(stop_words, stemmer).term_of
     stems = np.array([term_of(str(word)) for word in words], dtype=object)
     if len(stems) != word_counts.shape[1]:
         raise ValueError(f"There are {len(stems):,} words for {word_counts.shape[1]:,} columns.")

@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from termsieve._wording import option
+
 BATCH_DOCUMENTS = 10_000
 BATCH_CHARACTERS = 4_000_000
 
@@ -92,10 +94,10 @@ def compile_pattern(token_pattern: str | None) -> regex.Pattern | None:
         pattern = regex.compile(token_pattern)
     except (regex.error, TypeError) as error:
         raise ValueError(
-            f"token_pattern={token_pattern!r} is not a regular expression: {error}."
+            f"{option('token_pattern', token_pattern)} is not a regular expression: {error}."
         ) from error
     if pattern.groups > 1:
-        raise ValueError("token_pattern may capture one group at most; write the others as (?:…).")
+        raise ValueError("The token pattern may capture one group at most; write others as (?:…).")
     return pattern
 
 

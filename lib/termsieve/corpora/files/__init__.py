@@ -1,6 +1,6 @@
-"""The reader's own corpus: CSV, TSV, JSON Lines, Parquet, folders and svmlight."""
+"""The reader's own corpus: tables, folders and files of counts, behind one reader."""
 
-from termsieve.corpora.files.documents import Documents, read_documents
+from termsieve.corpora.files.documents import read_documents
 from termsieve.corpora.files.source import CorpusFile
 
-__all__ = ["CorpusFile", "Documents", "read_documents"]
+__all__ = ["CorpusFile", "read_documents"]

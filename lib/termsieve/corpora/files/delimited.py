@@ -6,85 +6,113 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from termsieve._wording import option
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.lines import Record, find_column, places_of, read_lines
+from termsieve.corpora.files.grid import (
+    LINES_BEFORE_HEADER,
+    PlacedCells,
+    columns_named,
+    under_header,
+)
+from termsieve.corpora.files.layout import Layout, Row
+from termsieve.corpora.files.lines import read_lines
 
 SEPARATORS = ",\t;|"
-LINES_BEFORE_HEADER = 20
+_LONGEST_HEADER = 100_000
 
 
-def read_delimited(
-    path: Path, text: str, label: str, encoding: str, quotes: bool | None
-) -> Iterator[Record]:
-    """The rows below the header, which is the first line that names both columns."""
+def read_delimited(path: Path, layout: Layout, usual_separator: str) -> Iterator[Row]:
+    """The rows below the header, which is the first row that names the wanted columns."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
-    lines = read_lines(path, encoding)
+    given = _checked_separator(layout)
+    lines = read_lines(path, layout.encoding)
     opening = list(islice(lines, LINES_BEFORE_HEADER + 1))
-    if not any(line.strip() for line in opening):
-        return
-    start, separator, header = _find_header(opening, text, label)
-    where = f"{path}, line {start + 1}"
-    if any("\0" in name for name in header):
-        raise ValueError(f"{where} holds NUL bytes. If it is UTF-16, pass --encoding utf-16.")
-    text_place = find_column("text", text, header, f"{where} (the header)")
-    label_place = find_column("label", label, header, f"{where} (the header)")
-
-    rows = _rows(chain(opening[start + 1 :], lines), separator, quotes, strict=True)
-    next_line = start + 2
-    try:
-        for row in rows:
-            place, next_line = f"{path}, line {next_line}", start + 2 + rows.line_num
-            if row == header or not any(map(str.strip, row)) or row[0].strip() == "```":
-                continue
-            if not max(text_place, label_place) < len(row) <= len(header):
-                lacking = f", so it has no {label!r}" if len(row) <= label_place else ""
-                raise ValueError(
-                    f"{place} has {len(row)} field{'s' * (len(row) > 1)}, but the header has "
-                    f"{len(header)}{lacking}. A text that holds {separator!r} or a line break must "
-                    "be in double quotes."
-                )
-            if separator == "\t" and quotes is None and _swallowed_rows(row, len(header)):
-                raise ValueError(
-                    f"{place}: a quotation mark opens a field that runs over what look like other "
-                    "rows. Pass --no-quotes if such marks are plain text, or --quotes if not."
-                )
-            yield Record(place, row[text_place], row[label_place])
-    except csv.Error as error:
-        raise ValueError(
-            f"{path}, line {next_line}: a quoted field does not close properly, or is past the "
-            f"limit of {limits.DOCUMENT_CHARACTERS:,} characters ({error!s:.80}). Double each "
-            "quotation mark inside a field, or pass --no-quotes if they are all plain text."
-        ) from error
+    start, separator = 0, given or usual_separator
+    if layout.header and opening:
+        start, separator = _find_header(opening, given or usual_separator + SEPARATORS, layout)
+    cells = _cells(chain(opening[start:], lines), separator, layout, path, start)
+    advice = f" If {separator!r} is not what parts them, pass {option('separator')}."
+    fewest = None
+    for place, names, values in under_header(cells, layout, advice):
+        # Some programs leave out the empty cells at the end of a row.
+        fewest = fewest or max(layout.places(names, place)) + 1
+        if not fewest <= len(values) <= len(names):
+            raise _misshapen(Row(place, names, values), fewest, separator, layout)
+        if separator == "\t" and layout.quotes is None and _swallowed_rows(values, len(names)):
+            raise ValueError(
+                f"{place}: a quotation mark opens a field that runs over what look like other "
+                f"rows. Pass {option('quotes', False)} if such marks are plain text, or "
+                f"{option('quotes', True)} if not."
+            )
+        yield Row(place, names, [*values, *[""] * (len(names) - len(values))])
 
 
-def _rows(lines: Iterable[str], separator: str, quotes: bool | None, strict: bool) -> Any:
+def _checked_separator(layout: Layout) -> str | None:
+    separator = "\t" if layout.separator in ("tab", r"\t") else layout.separator
+    for name, mark in (("separator", separator or ","), ("quote_char", layout.quote_char)):
+        if not isinstance(mark, str) or len(mark) != 1 or mark in "\r\n":
+            raise ValueError(f"{option(name)} takes one character, not {mark!r}.")
+    if layout.quote_char in (separator or SEPARATORS) + " ":
+        raise ValueError(f"{layout.quote_char!r} cannot enclose a field, since it parts them.")
+    return separator
+
+
+def _reader(lines: Iterable[str], separator: str, layout: Layout, strict: bool) -> Any:
     return csv.reader(
         lines,
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL,
+        quotechar=layout.quote_char,
+        quoting=csv.QUOTE_NONE if layout.quotes is False and strict else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=strict,
     )
 
 
-def _find_header(opening: list[str], text: str, label: str) -> tuple[int, str, list[str]]:
+def _find_header(opening: list[str], separators: str, layout: Layout) -> tuple[int, str]:
     """The line and separator that name the most wanted columns; failing that, the first line."""
+    lines = [line[:_LONGEST_HEADER] for line in opening]
 
-    def merit(candidate: tuple[int, str, list[str]]) -> tuple[int, int, int]:
-        start, _, names = candidate
-        # The length keeps whole documents from being folded and compared as names.
-        short = [name for name in names if len(name) < 1000]
-        return sum(bool(places_of(wanted, short)) for wanted in (text, label)), -start, len(names)
+    def merit(candidate: tuple[int, str]) -> tuple[int, bool, int, int]:
+        start, separator = candidate
+        names = next(_reader(lines[start:], separator, layout, strict=False), [])
+        return columns_named(names, layout), bool(lines[start].strip()), -start, len(names)
 
-    candidates = (
-        (start, separator, next(_rows([line], separator, True, strict=False)))
-        for start, line in enumerate(opening)
-        if line.strip()
-        for separator in SEPARATORS
+    return max(((start, mark) for start in range(len(lines)) for mark in separators), key=merit)
+
+
+def _cells(
+    lines: Iterable[str], separator: str, layout: Layout, path: Path, skipped: int
+) -> Iterator[PlacedCells]:
+    rows = _reader(lines, separator, layout, strict=True)
+    line = skipped + 1
+    try:
+        for cells in rows:
+            if line == skipped + 1 and layout.header and layout.quotes is False:
+                cells = [name.strip(layout.quote_char) for name in cells]
+            if not (len(cells) == 1 and cells[0].strip() in ("```", "```csv", "```tsv")):
+                yield f"{path}, line {line}", cells
+            line = skipped + rows.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"{path}, line {line}: a quoted field does not close properly, or is past the limit of "
+            f"{limits.DOCUMENT_CHARACTERS:,} characters ({error!s:.80}). Double each quotation "
+            f"mark inside a field, or pass {option('quotes', False)} if they are all plain text."
+        ) from error
+
+
+def _misshapen(row: Row, fewest: int, separator: str, layout: Layout) -> ValueError:
+    found = len(row.values)
+    lacking = f", so it has no {row.names[fewest - 1]!r}" if found < fewest else ""
+    return ValueError(
+        f"{row.place} has {found} field{'s' * (found > 1)}, but the "
+        f"{'header' if layout.header else 'first row'} has {len(row.names)}{lacking}. A text that "
+        f"holds {separator!r} or a line break must be in quotes ({layout.quote_char}). For other "
+        f"marks, pass {option('quote_char')} or {option('separator')}."
     )
-    return max(candidates, key=merit)
 
 
-def _swallowed_rows(row: list[str], width: int) -> bool:
+def _swallowed_rows(cells: Iterable[str], width: int) -> bool:
     """Many TSV files never quote, so a text that starts with " can hide the rows below it."""
-    return any("\n" in cell and cell.count("\t") == cell.count("\n") * (width - 1) for cell in row)
+    return any(
+        "\n" in cell and cell.count("\t") == cell.count("\n") * (width - 1) for cell in cells
+    )

@@ -1,67 +1,84 @@
 """A corpus read whole, in the shapes that scikit-learn takes."""
 
-from typing import NamedTuple
+from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
+from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.files import limits
+from termsieve.corpora.files.features import FeatureTally
 from termsieve.corpora.files.labels import membership_of
-from termsieve.corpora.files.source import CorpusFile
-from termsieve.corpora.files.svmlight import FeatureTally
+from termsieve.corpora.files.source import CorpusFile, Table, as_source
 from termsieve.text.tally import Numbering, in_columns, stacked
 
-
-class Documents(NamedTuple):
-    """A labelled corpus in memory.
-
-    Attributes
-    ----------
-    X : an array of texts; from svmlight, a sparse matrix of the features that occur.
-    y : a label for each document or, if any has several, a documents × categories 0/1 matrix.
-    categories : the distinct labels, sorted.
-    features : from svmlight, the number that the file gives each column of `X`; otherwise None.
-    """
-
-    X: np.ndarray | sparse.csr_array
-    y: np.ndarray
-    categories: np.ndarray
-    features: np.ndarray | None
-
-    @property
-    def membership(self) -> np.ndarray:
-        """Documents × categories, True where the document is in the category."""
-        return self.y.astype(bool) if self.y.ndim == 2 else self.y[:, None] == self.categories
+_BYTES_OF_A_COUNT = 12
 
 
 def read_documents(
-    source: CorpusFile, max_documents: int = limits.DOCUMENTS_IN_MEMORY
-) -> Documents:
-    """Read all of a corpus, or stop as soon as it has more than `max_documents`."""
+    source: CorpusFile | Table, max_documents: int = limits.DOCUMENTS_IN_MEMORY
+) -> Corpus:
+    """Read all of a labelled corpus into memory.
+
+    Parameters
+    ----------
+    source : CorpusFile, path-like or pandas.DataFrame
+        The corpus. A bare path or table must have the columns `text` and `label`.
+    max_documents : int, default=1_000_000
+        Reading stops with an error as soon as there are more.
+
+    Returns
+    -------
+    Corpus
+        Its `X` is an array of texts or, from a file of counts, a sparse matrix of the `terms` that
+        occur. Its `y` is a label for each document or, if any has several or none, a 0/1 matrix
+        of documents × `categories`. Every document is "train".
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from termsieve.corpora.files import read_documents
+    >>> table = pd.DataFrame({"text": ["oil", "corn", "corn oil"], "label": ["a", "b", "a|b"]})
+    >>> read_documents(table).y.tolist()
+    [[1, 0], [0, 1], [1, 1]]
+    """
+    source = as_source(source)
     texts: list[str] = []
     labels: list[tuple[str, ...]] = []
-    tally, parts, characters = FeatureTally(), [], 0
+    groups: list[str | None] = []
+    tally, parts, characters = None, [], 0
     for batch in source.batches():
         labels += batch.labels
+        groups += batch.groups
         if isinstance(batch.documents, list):
             texts += batch.documents
             characters += sum(map(len, batch.documents))
         else:
+            tally = tally or FeatureTally(batch.terms)
             parts.append(tally.add(batch.documents))
-            characters += 12 * batch.documents.nnz  # the bytes of an entry
+            characters += _BYTES_OF_A_COUNT * batch.documents.nnz
         if len(labels) > max_documents or characters > limits.CHARACTERS_IN_MEMORY:
             raise ValueError(
-                f"{source.path} is past the limit for reading it whole: {max_documents:,} "
+                f"{source.name} is past the limit for reading it whole: {max_documents:,} "
                 f"documents or {limits.CHARACTERS_IN_MEMORY:,} characters. Take a sample of it, "
                 "or stream it with `termsieve select`."
             )
+    counts, terms = None, None
+    if tally:
+        terms, columns = tally.finish()
+        counts = stacked([in_columns(one, columns, len(tally.terms)) for one in parts], len(terms))
     categories = np.array(sorted(set().union(*labels)), dtype=object)
-    if any(len(names) > 1 for names in labels):
+    if any(len(names) != 1 for names in labels):
         y = membership_of(labels, Numbering.of(categories)).toarray()
     else:
         y = np.array([name for (name,) in labels], dtype=object)
-    if texts:
-        return Documents(np.array(texts, dtype=object), y, categories, None)
-    features, columns = tally.finish(min_df=1)
-    parts = [in_columns(part, columns, len(tally.terms)) for part in parts]
-    return Documents(stacked(parts, len(columns)), y, categories, features)
+    return Corpus(
+        name=Path(source.name).name or source.name,
+        counts=counts,
+        labels=y,
+        categories=categories,
+        terms=terms,
+        split=np.full(len(labels), "train"),
+        source=f"Read from {source.name}.",
+        texts=None if tally else np.array(texts, dtype=object),
+        groups=None if source.groups is None else np.array(groups, dtype=object),
+    )

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.lines import Record, read_lines, too_long
+from termsieve.corpora.files.layout import Layout, Row
+from termsieve.corpora.files.lines import is_clutter, read_lines, too_long
 
-_SYSTEM_FILES = {"__macosx", "desktop.ini", "thumbs.db"}
 
-
-def read_folders(path: Path, encoding: str) -> Iterator[Record]:
+def read_folders(path: Path, layout: Layout) -> Iterator[Row]:
     """Files with the same name and text in several folders are one document with several labels."""
+    names, encoding = (*layout.own_names, "file"), layout.encoding
     folders = [entry for entry in _entries(path) if entry.is_dir()]
+    if not folders and not layout.columns("label"):  # new documents, which need no category
+        for file in _entries(path):
+            yield Row(str(file), names[::2], (_read_document(file, encoding), _spelt(file.name)))
+        return
     if not folders:
         raise ValueError(
             f"{path} holds no folders. Put each category's documents in a folder of its name, "
@@ -32,7 +36,9 @@ def read_folders(path: Path, encoding: str) -> Iterator[Record]:
         for folder in holders[name]:
             categories[_read_document(folder / name, encoding)].append(folder.name)
         for text, labels in categories.items():
-            yield Record(str(path / labels[0] / name), text, list(map(_spelt, labels)))
+            yield Row(
+                str(path / labels[0] / name), names, (text, [*map(_spelt, labels)], _spelt(name))
+            )
 
 
 def _spelt(name: str) -> str:
@@ -41,11 +47,7 @@ def _spelt(name: str) -> str:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(
-        entry
-        for entry in folder.iterdir()
-        if not entry.name.startswith(".") and entry.name.lower() not in _SYSTEM_FILES
-    )
+    return sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
 
 
 def _read_document(path: Path, encoding: str) -> str:

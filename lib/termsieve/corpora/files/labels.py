@@ -1,49 +1,58 @@
-"""From the label cell of a row to its categories."""
+"""From the label cells of a row to its categories."""
 
 import math
-import re
 import unicodedata
-import warnings
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from termsieve._wording import option
+from termsieve.corpora.files.label_lists import written_list
 from termsieve.text.tally import Numbering
-from termsieve.text.words import fold
 
-_ITEM = r"""'([^']*)'|"([^"]*)"|(-?\d++(?:\.\d+)?)"""
-# A list as pandas or NumPy writes it into a CSV cell: ['grain', 'wheat'] or ['grain' 'wheat'].
-_WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM})[,\s]*)*\]")
+_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+_YES = {"1", "1.0", "1.00", "true", "yes"}
+_NO = {"0", "0.0", "0.00", "false", "no", ""}
 
 
 def labels_of(value: object, separator: str) -> tuple[str, ...]:
     """The distinct labels in a value. Only a blank or a null is none: "NA" is a label."""
     if isinstance(value, str):
         return _split(value, separator)
-    items = value if isinstance(value, list | tuple | np.ndarray) else [value]
-    return _distinct(map(_name, items))
+    return _of_list(value) if isinstance(value, _COLLECTIONS) else _distinct([name_of(value)])
 
 
-@lru_cache(maxsize=4096)
-def _split(cell: str, separator: str) -> tuple[str, ...]:
-    if separator and _WRITTEN_LIST.fullmatch(cell.strip()):
-        return _distinct(_name("".join(groups)) for groups in re.findall(_ITEM, cell))
-    return _distinct(map(_name, cell.split(separator) if separator else [cell]))
+def flagged_labels(cells: dict[str, object]) -> tuple[str, ...] | None:
+    """The columns that hold a 1, where each is a category; None if all are blank."""
+    flags = {column: name_of(cell).lower() for column, cell in cells.items()}
+    for column, flag in flags.items():
+        if flag not in _YES and flag not in _NO:
+            raise ValueError(
+                f"the column {column!r} holds {cells[column]!r:.40}. Where {option('label')} names "
+                "several columns, each is a category and holds 1 or 0, true or false, yes or no"
+            )
+    if not any(flags.values()):
+        return None
+    return _distinct(name_of(column) for column, flag in flags.items() if flag in _YES)
 
 
-def _distinct(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(names) - {""}))
+def is_null(value: object) -> bool:
+    """Whether a value is one of Python's, NumPy's or pandas's marks of a missing one."""
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    return value is None or value is pd.NA or value is pd.NaT
 
 
-def _name(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+def name_of(value: object) -> str:
+    """One spelling for all the ways to encode a label or a group; "" for none."""
+    if is_null(value):
         return ""
-    if isinstance(value, dict | list | tuple | bytes):
+    if isinstance(value, (*_COLLECTIONS, dict, bytes)):
         raise ValueError(f"a label must be a text or a number, not {value!r:.40}")
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     valid = str(value).encode(errors="replace").decode()
     return " ".join(unicodedata.normalize("NFC", valid).split())
@@ -57,37 +66,24 @@ def membership_of(labels: Sequence[tuple[str, ...]], columns: Numbering) -> spar
     return sparse.csr_array(entries, shape=(len(labels), len(columns)))
 
 
-def warn_of_slips(sizes: Counter[str]) -> None:
-    """Point out labels that may be slips. Only their author can tell, so none is changed."""
-    spellings = defaultdict(list)
-    for name in sorted(sizes):
-        spellings[_gist(name)].append(name)
-    if alike := [" and ".join(map(repr, names)) for names in spellings.values() if len(names) > 1]:
-        _warn(f"These labels look alike, but count as different categories: {_some(alike)}.")
-    for mark in ",; ":
-        parts = {name: [part.strip() for part in name.split(mark)] for name in sorted(sizes)}
-        joined = [
-            repr(name) for name in parts if mark in name and all(p in sizes for p in parts[name])
-        ]
-        if joined:
-            _warn(
-                f"Each of these counts as one category: {_some(joined)}. If they are several, "
-                f"pass --label-separator {mark!r}."
-            )
-            return
-    if single := [repr(name) for name in sorted(sizes) if sizes[name] == 1]:
-        _warn(f"These categories have one document each, too few to score well: {_some(single)}.")
+@lru_cache(maxsize=4096)
+def _split(cell: str, separator: str) -> tuple[str, ...]:
+    if not separator:
+        return _distinct([name_of(cell)])
+    items = written_list(cell)
+    return _distinct(map(name_of, cell.split(separator))) if items is None else _of_list(items)
 
 
-def _gist(name: str) -> str | float:
-    folded = fold(name).rstrip(".")
-    return float(folded) if re.fullmatch(r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?", folded) else folded
+def _of_list(items: Iterable[object]) -> tuple[str, ...]:
+    names = list(map(name_of, items))
+    if len(names) > 2 and (set(names) <= {"0", "1"} or set(names) <= {"False", "True"}):
+        raise ValueError(
+            f"the list [{', '.join(names):.40}] holds a flag for each category, not labels. List "
+            f"the categories instead, or give each a column and name them all with "
+            f"{option('label')}"
+        )
+    return _distinct(names)
 
 
-def _some(items: list[str]) -> str:
-    more = f"; and {len(items) - 5} more" if len(items) > 5 else ""
-    return "; ".join(item[:90] for item in items[:5]) + more
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=4)
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(names) - {""}))

@@ -1,49 +1,127 @@
-"""Open a text file, compressed or not, and name the cause when it cannot be read."""
+"""Open a file, compressed or not, and name the cause when it cannot be read."""
 
 import io
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from typing import IO, Any
 
 import pyarrow as pa
 
+from termsieve._wording import option
 from termsieve.corpora.files import limits
-from termsieve.text.words import fold
 
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".xz": "xz"}
+
+_SYSTEM_FILES = {"__macosx", "desktop.ini", "thumbs.db"}
+_NOTES = ("readme", "license", "licence")
+# Under Latin-1 any bytes are text, so no decoder would refuse these.
+_NOT_TEXT = {
+    b"PAR1\x15": "a Parquet file",
+    b"PK\x03\x04": "a zip archive, a workbook or a Word document",
+    b"\xd0\xcf\x11\xe0": "a workbook or a Word document",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "compressed with gzip",
+    b"BZh91AY": "compressed with bzip2",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
 
 
-class Record(NamedTuple):
-    """One document as its file gives it, unchecked."""
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is one that operating systems leave about."""
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
-    place: str
-    text: object
-    label: object
+
+def inner_name(path: Path) -> str:
+    """The file's name or, for a zip archive, that of the one table in it."""
+    if path.suffix.lower() != ".zip":
+        return path.name
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    except zipfile.BadZipFile as error:
+        raise ValueError(f"{path} is not a zip archive, or is cut short.") from error
+    tables = [
+        name
+        for name in names
+        if not any(map(is_clutter, PurePath(name).parts))
+        and PurePath(name).stem.lower() not in _NOTES
+    ]
+    if len(tables) != 1:
+        raise ValueError(
+            f"{path} must hold one table, but holds {len(tables):,} files: {tables[:5]!r:.200}. "
+            "Unpack it, and name the file or folder to read."
+        )
+    return tables[0]
+
+
+@contextmanager
+def open_bytes(path: Path, decompress: bool = True) -> Iterator[IO[bytes]]:
+    """The content of a file, or of the one table in a zip archive."""
+    name = inner_name(path)
+    compression = COMPRESSIONS.get(PurePath(name).suffix.lower()) if decompress else None
+    with ExitStack() as stack:
+        file: Any = stack.enter_context(path.open("rb"))
+        try:
+            if path.suffix.lower() == ".zip":
+                file = stack.enter_context(_member(zipfile.ZipFile(file), name))
+            if compression == "xz":
+                file = stack.enter_context(lzma.open(file))
+            elif compression:
+                file = io.BufferedReader(pa.input_stream(file, compression=compression))
+            yield file
+        except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            raise OSError(f"{path} cannot be read: {error}") from error
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """The lines of a file, each ending in a line feed whatever system wrote it."""
-    compression = COMPRESSIONS.get(path.suffix.lower())
-    with path.open("rb") as file:
-        source = pa.input_stream(file, compression=compression) if compression else file
+    return whole_lines(read_pieces(path, encoding), path)
+
+
+def read_pieces(path: Path, encoding: str) -> Iterator[str]:
+    """The text of a file in lines, with a line past the limit cut into several pieces."""
+    file: Any
+    with open_bytes(path) as file:
+        opening = file.peek(8)
+        for signature, what in _NOT_TEXT.items():
+            if opening.startswith(signature):
+                raise ValueError(
+                    f"{path} is not text: it is {what}. If it is the corpus, give its name the "
+                    "usual ending; if it is a document, convert it to text or move it away."
+                )
         try:
-            text = io.TextIOWrapper(source, encoding=encoding)
-            number = 0
-            while line := text.readline(limits.DOCUMENT_CHARACTERS + 1):
-                number += 1
-                if len(line) > limits.DOCUMENT_CHARACTERS:
-                    raise too_long(f"{path}, line {number}")
-                # Files joined end to end have a byte-order mark at each joint.
-                yield line.removeprefix("\ufeff")
+            with io.TextIOWrapper(file, encoding=encoding) as text:
+                while piece := text.readline(limits.DOCUMENT_CHARACTERS + 1):
+                    yield piece
         except UnicodeError as error:
             raise ValueError(
                 f"{path} is not {encoding} text{_near(error)}. Save it as UTF-8, or name its "
-                "encoding: for instance --encoding cp1252 (Windows), utf-16 or latin-1."
+                f"encoding: for instance {option('encoding', 'cp1252')} (Windows), utf-16 or "
+                "latin-1."
             ) from error
         except LookupError as error:
             raise ValueError(f"Unknown encoding {encoding!r}.") from error
-        except OSError as error:
-            raise OSError(f"{path} cannot be read: {error}") from error
+
+
+def whole_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
+    """The pieces of `read_pieces`, each of which must be a whole line."""
+    for number, line in enumerate(pieces, start=1):
+        if len(line) > limits.DOCUMENT_CHARACTERS:
+            raise too_long(f"{path}, line {number}")
+        if number == 1 and "\0" in line[:2]:
+            raise ValueError(
+                f"{path} opens with a NUL byte. If it is UTF-16, pass "
+                f"{option('encoding', 'utf-16-le')} or utf-16-be."
+            )
+        # Files joined end to end have a byte-order mark at each joint.
+        yield line.removeprefix("\ufeff")
 
 
 def too_long(place: str) -> ValueError:
@@ -52,28 +130,11 @@ def too_long(place: str) -> ValueError:
     )
 
 
-def places_of(wanted: str, names: Sequence[str]) -> list[int]:
-    """Where a column's name stands: as written, or else whatever its case and spacing."""
-    exact = [place for place, name in enumerate(names) if name == wanted]
-    return exact or [place for place, name in enumerate(names) if _plain(name) == _plain(wanted)]
-
-
-def find_column(option: str, wanted: str, names: Sequence[str], where: str) -> int:
-    """The one place of a column's name."""
-    places = places_of(wanted, names)
-    if len(places) > 1:
-        raise ValueError(f"{where} has {len(places)} columns named {wanted!r}. Rename all but one.")
-    if not places:
-        listed = ", ".join(f"{name!r:.40}" for name in names[:20]) + ", …" * (len(names) > 20)
-        raise ValueError(
-            f"{where} has no column {wanted!r}. It names: {listed or 'none'}. "
-            f"Choose one with --{option}."
-        )
-    return places[0]
-
-
-def _plain(name: str) -> str:
-    return " ".join(fold(name).split())
+def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    try:
+        return archive.open(name)
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise OSError(f"{error}. Unpack it first.") from error
 
 
 def _near(error: UnicodeError) -> str:

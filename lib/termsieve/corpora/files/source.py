@@ -1,178 +1,166 @@
 """A corpus on disk, read in batches and checked on the way."""
 
 import os
-import warnings
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import pandas as pd
 from scipy import sparse
 
-from termsieve.corpora.files import limits
-from termsieve.corpora.files.delimited import read_delimited
-from termsieve.corpora.files.folders import read_folders
-from termsieve.corpora.files.labels import labels_of, warn_of_slips
-from termsieve.corpora.files.lines import COMPRESSIONS, Record, too_long
-from termsieve.corpora.files.structured import parquet_parts, read_json_lines, read_parquet
-from termsieve.corpora.files.svmlight import parse_features, read_svmlight
+from termsieve._wording import option
+from termsieve.corpora.files.census import with_census
+from termsieve.corpora.files.features import Counts, counts_matrix
+from termsieve.corpora.files.formats import FORMATS, FRAME, format_of, refuse_idle_options
+from termsieve.corpora.files.frames import read_frame
+from termsieve.corpora.files.layout import Layout
+from termsieve.corpora.files.records import Record, check_columns, records_of
+from termsieve.corpora.files.svmlight import parse_features
 from termsieve.text import words
 
-SUFFIXES = {
-    "csv": (".csv",),
-    "tsv": (".tsv", ".tab"),
-    "jsonl": (".jsonl", ".ndjson", ".json"),
-    "parquet": (".parquet", ".pq"),
-    "svmlight": (".svm", ".svmlight", ".libsvm", ".binary"),
-    "folders": (),
-}
+Table = str | os.PathLike[str] | pd.DataFrame
 
 
 class Batch(NamedTuple):
-    """Some documents: their texts, or from svmlight their features; and the labels of each."""
+    """Some documents, as texts or as counts, with the labels and the group of each."""
 
     documents: list[str] | sparse.csr_array
     labels: list[tuple[str, ...]]
+    groups: list[str | None]
+    terms: Sequence[str] | None  # the names of the counts' columns, where the file gives them
+
+
+class Rows(NamedTuple):
+    """Some rows of a file: their texts, and all their cells as they were read."""
+
+    texts: list[str]
+    table: pd.DataFrame
 
 
 @dataclass(frozen=True)
-class CorpusFile:
+class CorpusFile(Layout):
     """Where a labelled corpus lies, and how to read it.
 
     Parameters
     ----------
-    path : a file, which may end in .gz, .bz2 or .zst; a folder of category folders; or a folder
-        of Parquet files.
-    text, label : the names of the two columns, in the formats that have columns.
-    format : "csv", "tsv", "jsonl", "parquet", "svmlight" or "folders"; by default, as `path` ends.
-    encoding : of the file's text.
-    label_separator : what stands between the labels in one cell; "" if a cell is one label.
-    quotes : whether " encloses a field of CSV or TSV. None: yes, but stop where that is in doubt.
-    skip_unlabelled : leave out the rows without a label, rather than stop at the first.
+    path : str, path-like or pandas.DataFrame
+        A file, which may be compressed or be the one table in a zip archive; a folder of category
+        folders; a folder of Parquet files; or a table in memory.
+    text : str, int or list of them, default="text"
+        The column of texts. Several are joined.
+    label : str, int or list of them, default="label"
+        The column of labels. Of several, each is a category and holds 0 or 1.
+    groups : str or int, optional
+        A column of groups, such as authors, which folds keep together.
+    format : str, optional
+        "csv", "tsv", "excel", "jsonl", "json", "parquet", "arff", "fasttext", "svmlight" or
+        "folders". By default, as `path` ends.
+    encoding : str, default="utf-8"
+        Of the file's text. It is never guessed.
+    header : bool, default=True
+        If False, the first row is a document too, and columns go by number, from 1.
+    separator : str, optional
+        What parts the fields of CSV or TSV. By default, what parts the names of the header.
+    quotes : bool, optional
+        Whether `quote_char` encloses a field. None: yes, but stop where that is in doubt.
+    quote_char : str, default='"'
+        The quotation mark of CSV or TSV.
+    sheet : str, optional
+        The name of the sheet, in a workbook that has several.
+    label_separator : str, default="|"
+        What stands between the labels in one cell; "" if a cell is one label.
+    skip_unlabelled : bool, default=False
+        Leave out the rows without a label, rather than stop at the first.
+    keep_unlabelled : bool, default=False
+        Keep those rows, as documents in no category.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from termsieve.corpora.files import CorpusFile, read_documents
+    >>> _ = Path("shed.tsv").write_text(2 * "garden\\tmuddy spade\\nkitchen\\tsteel whisk\\n")
+    >>> read_documents(CorpusFile("shed.tsv", header=False, text=2, label=1))
+    Corpus('shed.tsv': 4 documents, as text, 2 categories)
     """
 
-    path: str | os.PathLike[str]
-    _: KW_ONLY
-    text: str = "text"
-    label: str = "label"
-    format: str | None = None
-    encoding: str = "utf-8"
-    label_separator: str = "|"
-    quotes: bool | None = None
-    skip_unlabelled: bool = False
+    path: Table
+
+    @property
+    def name(self) -> str:
+        """What messages call the corpus."""
+        return f"the {FRAME}" if isinstance(self.path, pd.DataFrame) else str(self.path)
 
     @property
     def kind(self) -> str:
         """The format, as named or as the path implies."""
-        path = Path(self.path)
-        if not path.exists():
-            raise FileNotFoundError(f"There is no file or folder {path}.")
-        if self.format is not None:
-            if self.format not in SUFFIXES:
-                raise ValueError(f"Unknown format {self.format!r}. Choose: {', '.join(SUFFIXES)}.")
-            if self.format != "parquet" and path.is_dir() != (self.format == "folders"):
-                what = "a folder" if path.is_dir() else "a file"
-                raise ValueError(f"{path} is {what}, so its format cannot be {self.format}.")
-            return self.format
-        if path.is_dir():
-            # Beside category folders, a Parquet file is clutter, as a README is.
-            only_parts = parquet_parts(path) and not any(path.glob("[!._]*/"))
-            return "parquet" if only_parts else "folders"
-        plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
-        for kind, suffixes in SUFFIXES.items():
-            if plain.suffix.lower() in suffixes:
-                return kind
-        raise ValueError(
-            f"The name {path.name!r} does not tell its format. Pass --format with one of: "
-            f"{', '.join(SUFFIXES)}. Save a workbook as CSV, and unpack an archive, first."
-        )
+        if isinstance(self.path, pd.DataFrame):
+            return FRAME
+        if not isinstance(self.path, str | os.PathLike):
+            raise ValueError(
+                f"A corpus is read from a path or a pandas DataFrame, not {self.path!r:.60}."
+            )
+        return format_of(Path(self.path), self.format)
 
     def batches(self) -> Iterator[Batch]:
         """Read the corpus once, holding one batch at a time."""
-        numeric = self.kind == "svmlight"
-        pending: list[tuple[str, str, tuple[str, ...]]] = []
+        if not self.columns("label"):
+            raise ValueError(f"{option('label')} must name at least one column.")
+        kind = self.kind
+        for records in _in_batches(with_census(self._records(), self, self.name)):
+            documents: Any = [record.content for record in records]
+            terms = None
+            if kind == "svmlight":
+                documents = parse_features(documents, [record.row.place for record in records])
+            elif isinstance(documents[0], Counts):
+                documents, terms = counts_matrix(documents), documents[0].terms
+            labels = [record.labels for record in records]
+            yield Batch(documents, labels, [record.group for record in records], terms)
 
-        def take() -> Batch:
-            places, texts, labels = map(list, zip(*pending, strict=True))
-            pending.clear()
-            return Batch(parse_features(texts, places) if numeric else texts, labels)
-
-        characters = 0
-        for place, text, labels in self._checked():
-            pending.append((place, text, labels))
-            characters += len(text)
-            if characters >= words.BATCH_CHARACTERS or len(pending) >= words.BATCH_DOCUMENTS:
-                characters = 0
-                yield take()
-        if pending:
-            yield take()
+    def rows(self) -> Iterator[Rows]:
+        """Read the texts with all their columns, a batch at a time. No label is needed."""
+        kind = self.kind
+        for records in _in_batches(replace(self, label=(), groups=None)._records()):
+            texts: list[Any] = [record.content for record in records]
+            if kind == "svmlight" or isinstance(texts[0], Counts):
+                raise ValueError(f"{self.name} holds counts of terms, but this needs texts.")
+            names = records[0].row.names
+            if all(record.row.names == names for record in records):
+                cells = [list(record.row.values) for record in records]
+                yield Rows(texts, pd.DataFrame(cells, columns=list(names), dtype=object))
+            else:
+                fields = [dict(zip(*record.row[1:], strict=True)) for record in records]
+                yield Rows(texts, pd.DataFrame(fields, dtype=object))
 
     def _records(self) -> Iterator[Record]:
-        path, kind = Path(self.path), self.kind
-        if kind == "folders":
-            return read_folders(path, self.encoding)
-        if kind == "svmlight":
-            return read_svmlight(path, self.encoding)
-        if self.text == self.label:
-            raise ValueError(f"The text and the label are both the column {self.text!r}.")
-        if kind == "jsonl":
-            return read_json_lines(path, self.text, self.label, self.encoding, self.skip_unlabelled)
-        if kind == "parquet":
-            return read_parquet(path, self.text, self.label)
-        return read_delimited(path, self.text, self.label, self.encoding, self.quotes)
-
-    def _checked(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-        sizes: Counter[str] = Counter()
-        documents, blank, first_blank = 0, 0, ""
-        for place, value, label in self._records():
-            text, labels = checked(Record(place, value, label), self.label_separator)
-            if not labels:
-                if self.skip_unlabelled:
-                    continue
-                raise ValueError(
-                    f"{place} has no label. Give it one, or pass --skip-unlabelled to leave out "
-                    "such rows."
-                )
-            for name in labels:
-                sizes[name] += 1
-            if len(sizes) > limits.CATEGORIES:
-                raise ValueError(
-                    f"{place}: the label {labels[-1]!r:.40} takes the corpus past the limit of "
-                    f"{limits.CATEGORIES:,} categories. Are the labels really categories?"
-                )
-            if not text or text.isspace():
-                blank, first_blank = blank + 1, first_blank or place
-            documents += 1
-            yield place, text, labels
-        if not sizes:
-            what = "labelled documents" if self.skip_unlabelled else "documents"
-            raise ValueError(f"{self.path} is empty: it holds no {what}.")
-        if blank == documents:
-            raise ValueError(f"Every text in {self.path} is empty. Is --text the right column?")
-        if len(sizes) == 1:
-            raise ValueError(
-                f"Every document of {self.path} has the label {next(iter(sizes))!r:.40}. "
-                "Selecting terms takes at least two categories."
-            )
-        if blank:
-            warnings.warn(
-                f"Documents with no text count as documents with no terms: {blank:,} here, "
-                f"the first at {first_blank}.",
-                stacklevel=3,
-            )
-        warn_of_slips(sizes)
+        kind = self.kind
+        check_columns(self)
+        refuse_idle_options(self, kind)
+        if isinstance(self.path, pd.DataFrame):
+            return records_of(read_frame(self.path, self, f"The {FRAME}"), self)
+        return records_of(FORMATS[kind].read(Path(self.path), self), self)
 
 
-def checked(record: Record, label_separator: str) -> tuple[str, tuple[str, ...]]:
-    """A record's text and labels. A null text is an empty one."""
-    place, text, label = record
-    if not isinstance(text, str | int | float | None):
-        raise ValueError(f"{place}: the text is {type(text).__name__}, not a string: {text!r:.40}.")
-    text = text if isinstance(text, str) else "" if text is None or text != text else str(text)
-    if len(text) > limits.DOCUMENT_CHARACTERS:
-        raise too_long(place)
-    try:
-        return text, labels_of(label, label_separator)
-    except ValueError as error:
-        raise ValueError(f"{place}: {error}.") from error
+def as_source(source: CorpusFile | Table) -> CorpusFile:
+    """A bare path or DataFrame is read with the default options."""
+    return source if isinstance(source, CorpusFile) else CorpusFile(source)
+
+
+def _in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        # Every cell counts, since a row is held whole.
+        size += sum(map(_size, record.row.values))
+        if size >= words.BATCH_CHARACTERS or len(batch) >= words.BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _size(cell: object) -> int:
+    """About the characters that a cell would take as text."""
+    if isinstance(cell, str | bytes):
+        return len(cell) + 1
+    return len("1000:10 ") * len(cell.values) if isinstance(cell, Counts) else 1

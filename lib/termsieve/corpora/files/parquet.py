@@ -1,0 +1,86 @@
+"""Parquet: a file, or a folder of parts, which may lie in partitions such as `year=2020`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from termsieve.corpora.files.layout import Layout, Row
+from termsieve.corpora.files.lines import open_bytes
+
+SUFFIXES = (".parquet", ".pq", ".parq")
+
+# Few enough to fit in memory when each is as long as a document may be. A file's statistics
+# cannot tell, since it may store a repeated text once.
+_ROWS_AT_A_TIME = 16
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def is_table_folder(folder: Path) -> bool:
+    """Whether a folder is one table. Beside category folders, a Parquet file is clutter."""
+    only_partitions = all("=" in inner.name for inner in folder.glob("[!._]*/") if inner.is_dir())
+    return only_partitions and any(_parts(folder))
+
+
+def read_parquet(path: Path, layout: Layout) -> Iterator[Row]:
+    """The wanted columns; or all of them, if no label is wanted."""
+    for part in _parts(path) if path.is_dir() else [path]:
+        pairs = (name.split("=", 1) for name in part.relative_to(path).parts[:-1])
+        keys = {unquote(k): None if v == _NULL_PARTITION else unquote(v) for k, v in pairs}
+        try:
+            with open_bytes(part, decompress=False) as opened:
+                file = pq.ParquetFile(opened, buffer_size=2**20, pre_buffer=False)
+                yield from _rows(file, keys, str(part), layout)
+        except pa.ArrowException as error:
+            raise ValueError(f"{part} cannot be read as Parquet: {error}") from error
+
+
+def _parts(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.glob("[!._]*")):
+        if entry.is_dir() and "=" in entry.name:
+            yield from _parts(entry)
+        elif entry.is_file() and entry.suffix.lower() in SUFFIXES:
+            yield entry
+
+
+def _rows(file: Any, keys: dict[str, str | None], where: str, layout: Layout) -> Iterator[Row]:
+    stored = file.schema_arrow.names
+    keys = {name: value for name, value in keys.items() if name not in stored}
+    places = layout.places([*stored, *keys], where)
+    if layout.columns("label"):
+        stored = [name for place, name in enumerate(stored) if place in places]
+    # In a column of flags, a class's name would hide whether it is the 0 or the 1.
+    classes = _class_names(file.schema_arrow) if len(layout.columns("label")) < 2 else {}
+    names, number = (*stored, *keys), 0
+    for batch in file.iter_batches(_ROWS_AT_A_TIME, columns=stored, use_threads=False):
+        columns = [_named(batch[name].to_pylist(), classes.get(name), where) for name in stored]
+        for values in zip(*columns, strict=True):
+            number += 1
+            yield Row(f"{where}, row {number}", names, (*values, *keys.values()))
+
+
+def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
+    """Hugging Face stores a class as its number, and the names in the file's metadata."""
+    described = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    names = {}
+    for column, feature in (described.get("info", {}).get("features") or {}).items():
+        # A list of classes is described in two ways, by the release that wrote it.
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel":
+            names[column] = feature.get("names")
+    return names
+
+
+def _named(value: Any, classes: list[str] | None, where: str) -> Any:
+    """Class numbers as names. There, -1 stands for no label."""
+    if classes is None or not isinstance(value, list | int):
+        return value
+    if isinstance(value, list):
+        return [_named(item, classes, where) for item in value]
+    if not -1 <= value < len(classes):
+        raise ValueError(f"{where} names {len(classes)} classes, but holds the class {value}.")
+    return None if value == -1 else classes[value]
