@@ -38,7 +38,7 @@ def test_reuters_90_holds_the_ten_categories_and_eighty_more(corpus):
     for part in (whole.train, whole.test):
         assert np.count_nonzero(part.labels.sum(axis=0)) == 90
     labels = whole.labels[:, np.isin(whole.categories, corpus.categories)]
-    counts = whole.counts[labels.any(axis=1)][:, np.isin(whole.terms, corpus.terms)]
+    counts = whole.counts[labels.any(axis=1)][:, np.searchsorted(whole.terms, corpus.terms)]
     assert np.array_equal(labels[labels.any(axis=1)], corpus.labels)
     # A test article may also hold a word that only the other categories' training articles have.
     assert (counts[corpus.split == "train"] != corpus.train.counts).nnz == 0

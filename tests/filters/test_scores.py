@@ -11,10 +11,12 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import mutual_info_score
 
 from termsieve import score_terms
-from termsieve.filters.scores import SCORES
+from termsieve.filters.inputs import is_weighted
+from termsieve.filters.scores import SCORES, BuiltIn
 
 pytestmark = pytest.mark.filterwarnings("error")
 PAPER_SCORES = ["df", "dia", "ig", "chi", "cmfs", "ocfs", "fcfs", "exfcfs"]
+OTHER_SCORES = ["bns", "gini", "dfs", "odds", "gss", "ngl"]
 
 
 def random_corpus(seed, several_labels=False):
@@ -68,7 +70,7 @@ def plain_value(name, counts, weights, members, c, t):
 
 
 @pytest.mark.parametrize("several_labels", [False, True])
-@pytest.mark.parametrize("name", SCORES)
+@pytest.mark.parametrize("name", PAPER_SCORES + OTHER_SCORES)
 def test_against_plain_loops(name, several_labels):
     counts, y, members = random_corpus(1, several_labels)
     weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray()
@@ -120,6 +122,17 @@ def test_each_score_has_its_own_merge():
             score_terms(counts, members, name) == score_terms(counts, members, name, merge)
         ).all()
     assert (score_terms(counts, members, "df") == (counts > 0).sum(axis=0)).all()
+
+
+def test_a_new_built_in_score_is_one_function_and_one_line(monkeypatch):
+    monkeypatch.setitem(SCORES, "misses", BuiltIn(lambda c: c.C, "sum", "max", "Misses"))
+    assert score_terms([[1, 0], [1, 0], [0, 0]], [0, 0, 1], "misses").tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, sparse.coo_array])
+def test_weights_are_told_from_counts(form):
+    rows = ([2, 0], [2.0, 0], [True, False], [2, 0.5])
+    assert [is_weighted(form([row])) for row in rows] == [False, False, False, True]
 
 
 def test_a_list_of_scores_equals_each_alone():

@@ -62,6 +62,7 @@ def test_texts_in_place_of_counts(selector):
         selector(k=1).fit(pd.Series(["wheat up", "oil down"]), [0, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS)
 def test_a_wide_matrix_stays_sparse(selector):
     rng = np.random.default_rng(0)

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-from scipy import sparse
 
 from termsieve.corpora.corpus import Corpus, CorpusUnavailableError
 from termsieve.corpora.download import Download
@@ -49,34 +48,9 @@ def _members(path: Path) -> dict[str, str]:
 
 
 def _read_member(name: str, member: str, path: Path) -> Corpus:
-    with zipfile.ZipFile(path) as archive:
-        text = archive.read(member).decode("latin-1")
-    import re
+    from termsieve.corpora.files.arff_files import read_arff_counts  # no other corpus needs it
 
-    head, data = re.split(r"(?im)^@data\s*$", text)
-    attributes = re.findall(r"(?im)^@attribute\s+(\S+)\s+(.*?)\s*$", head)
-    classes = np.array(attributes[-1][1].strip("{}").split(","))
-    rows = [
-        dict(e.split() for e in l.strip("{} \r").split(",") if e)
-        for l in data.split("\n")
-        if l.startswith("{")
-    ]
-    T = len(attributes) - 1
-    labels = np.array([r.pop(str(T), classes[0]) for r in rows])
-    counts = sparse.csr_array(
-        (
-            np.array([int(v) for r in rows for v in r.values()]),
-            np.array([int(k) for r in rows for k in r], np.int32),
-            np.cumsum([0] + [len(r) for r in rows]).astype(np.int32),
-        ),
-        shape=(len(rows), T),
-    )
-    return Corpus(
-        name,
-        counts,
-        labels,
-        np.unique(labels),
-        np.array([a[0] for a in attributes[:-1]], object),
-        np.full(len(rows), "train"),
-        SOURCE.format(name=name),
-    )
+    with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+        counts, labels, terms = read_arff_counts(file, encoding="latin-1")
+    split = np.full(len(labels), "train")
+    return Corpus(name, counts, labels, np.unique(labels), terms, split, SOURCE.format(name=name))

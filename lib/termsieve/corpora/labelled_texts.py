@@ -32,7 +32,7 @@ def within(corpus: Corpus, categories: Collection[str]) -> Corpus:
     kept = np.isin(corpus.categories, list(categories))
     names = np.array(corpus.categories[kept].tolist())
     narrowed = replace(corpus, labels=corpus.labels[:, kept], categories=names)
-    return narrowed.rows(narrowed.labels.any(axis=1))
+    return narrowed.rows(np.flatnonzero(narrowed.labels.any(axis=1)))
 
 
 def as_words(corpus: Corpus) -> Corpus:
