@@ -12,8 +12,10 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+import numba
 
+# Untyped, because the annotations of numba lack the options that leave out needless wrappers.
+njit: Any = numba.njit
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # For a helper that only kernels call. It is compiled into them, and cached with them.

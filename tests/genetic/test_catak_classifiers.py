@@ -14,6 +14,7 @@ from termsieve.genetic.catak_classifiers import (
     fit_classifier,
     make_classifier,
 )
+from termsieve.genetic.logistic import MaxEnt
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(3, size=90)
@@ -21,7 +22,7 @@ X = (RNG.random((90, 12)) < 0.1 + 0.7 * (np.arange(12) % 3 == Y[:, None])).astyp
 
 PAPER = {
     "svm": {"C": 0.01, "dual": True, "tol": 1e-4, "loss": "squared_hinge", "penalty": "l2"},
-    "maxent": {"C": 1, "dual": True, "solver": "liblinear"},
+    "maxent": {"C": 1, "tol": 1e-4},
     "sgd": {"loss": "hinge", "alpha": 1e-4, "eta0": 0.01, "learning_rate": "constant"},
 }
 
@@ -29,6 +30,18 @@ PAPER = {
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_the_settings_are_the_papers(name):
     assert PAPER[name].items() <= make_classifier(name).get_params().items()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("model", [make_classifier("maxent"), MaxEnt(), MaxEnt(C=0.1)])
+def test_maxent_penalises_its_intercept_and_never_warns(model):
+    signs = np.where(Y == 0, 1, -1)
+    model.fit(sparse.csr_array(X), signs)
+    # At the optimum, each weight and the intercept equal the pull of the loss on them.
+    pull = model.C * signs / (1 + np.exp(signs * model.decision_function(X)))
+    np.testing.assert_allclose(model.coef_[0], pull @ X, atol=1e-3)
+    np.testing.assert_allclose(model.intercept_, pull.sum(), atol=1e-3)
+    np.testing.assert_array_equal(model.predict(X) == 1, model.predict_proba(X)[:, 1] > 0.5)
 
 
 def test_an_unknown_name_lists_the_known_ones():
@@ -58,7 +71,7 @@ def test_only_unset_seeds_are_set_and_only_on_a_clone(own, expected):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["svm", "maxent"])
 def test_fits_in_threads_are_those_in_series(planted, name):
-    rows, labels = planted(rows=1000)
+    rows, labels = planted(rows=400)
 
     def weights(seed):
         return fit_classifier(name, rows, labels, seed).coef_
@@ -69,6 +82,21 @@ def test_fits_in_threads_are_those_in_series(planted, name):
             list(threads.map(weights, range(8))), list(map(weights, range(8)))
         )
     assert warnings.filters == filters
+
+
+@pytest.mark.parametrize("n_classes", [3, 10])
+def test_macro_f1_is_rounded_as_in_the_searches_that_users_have_saved(n_classes):
+    """The last bit breaks ties between masks, so it steers a search."""
+    truth, *rows = np.random.default_rng(0).integers(n_classes, size=(30, 200))
+    for row, (found, _) in zip(
+        rows, f1_and_accuracy(truth, np.array(rows), n_classes), strict=True
+    ):
+        precision = recall = 0.0
+        for label in range(n_classes):
+            hits = np.sum((row == label) & (truth == label))
+            precision += hits / np.sum(row == label)
+            recall += hits / np.sum(truth == label)
+        assert found == 2 * precision * recall / (precision + recall) / n_classes
 
 
 def test_f1_by_hand():

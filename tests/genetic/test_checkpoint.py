@@ -10,11 +10,12 @@ import pytest
 from scipy import sparse
 from sklearn.naive_bayes import BernoulliNB
 
-from termsieve import GeneticSelector
-from termsieve.genetic import checkpoint
+from termsieve import FilterSelector, GeneticSelector
+from termsieve.genetic import checkpoint, start
 from termsieve.genetic.search import Search
 
 FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.npz")
+FROM_FILTERS = FORMAT_1.with_stem("checkpoint_format_1_from_filters")
 
 # Stops for good halfway through writing its third checkpoint, and says so.
 STALLING_RUN = """
@@ -163,6 +164,24 @@ def test_format_1_keeps_opening(planted, path, steps):
     assert resumed.fitness_ == resumed.score_masks(X, y, resumed.support_)["fitness"].item()
 
 
+def test_a_file_from_before_greedy_changed_resumes_with_a_warning(
+    planted, path, steps, monkeypatch
+):
+    """The file is `search(3, path, **settings).fit(*planted())`, as first released."""
+    settings = {"classifier": "maxent", "mutation": "swap", "start": "filters", "max_features": 9}
+    monkeypatch.setattr(start, "GreedySelector", lambda k: FilterSelector("df", k))
+    shutil.copy(FROM_FILTERS, path)
+    with pytest.raises(ValueError, match="differs in: start"):
+        search(5, path, **settings | {"start": "chi"}).fit(*planted())
+    with pytest.warns(UserWarning, match="earlier GreedySelector"):
+        resumed = search(5, path, **settings).fit(*planted())
+    assert steps == [4, 5]
+    with np.load(FROM_FILTERS) as saved:
+        assert np.array_equal(resumed.history_[:4], saved["history"])
+    with pytest.raises(ValueError, match="differs in: start"):
+        search(6, path, **settings | {"start": "greedy"}).fit(*planted())
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -238,6 +257,7 @@ def test_a_damaged_or_foreign_file_is_refused_and_left_alone(planted, path, spoi
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_no_changed_byte_gives_other_contents_or_another_error(planted, path):
     # Wide, so that an array outgrows the zip reader's buffer and can be read short of its checksum.
     search(1, path).fit(*planted(columns=1000))

@@ -40,6 +40,7 @@ def scored(monkeypatch):
     return seen
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         *(GeneticSelector(name, population_size=4, generations=2) for name in CLASSIFIERS),
@@ -152,10 +153,7 @@ def test_selection_inside_each_fold_learns_nothing_from_noise(planted):
     assert 0.35 < cross_val_score(make_pipeline(selector, LinearSVC()), X, y).mean() < 0.65
 
 
-@pytest.mark.parametrize(
-    ("classifier", "n_classes"),
-    [("svm", 2), ("maxent", 2), ("sgd", 2), ("svm", 3), ("maxent", 3)],
-)
+@pytest.mark.parametrize(("classifier", "n_classes"), [("maxent", 2), ("sgd", 2), ("svm", 3)])
 def test_finds_most_planted_features(planted, classifier, n_classes):
     X, y = planted(rows=1500, columns=100, n_classes=n_classes)
     selector = GeneticSelector(

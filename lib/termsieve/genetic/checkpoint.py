@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import json
 import os
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -116,7 +117,23 @@ def restore(
     path: Path, saved: dict[str, Any], search: Search, identity: dict[str, Any], generations: int
 ) -> None:
     """Put what `read` returned into a new search, if it comes from the same search."""
-    differing = [key for key in identity if saved["identity"].get(key) != identity[key]]
+    theirs, names = saved["identity"], identity["start_names"]
+    differing = [
+        key for key in identity if key != "start_names" and theirs.get(key) != identity[key]
+    ]
+    # The first files did not name their start, and GreedySelector ranks otherwise since then.
+    if (
+        differing == ["start"]
+        and theirs["start"]
+        and "start_names" not in theirs
+        and "greedy" in names
+    ):
+        differing = []
+        warnings.warn(
+            f"{path} was started from other rankings, as an earlier GreedySelector gave them. The "
+            "search resumes from the saved population, and any swaps follow today's rankings.",
+            stacklevel=4,
+        )
     # A function cannot be stored, so the objective is known by the values that it gave.
     if not differing and any(
         search.objective(float(row[SCORE]), int(row[SIZE])) != row[FITNESS]

@@ -13,13 +13,17 @@ DEFAULT_START = ("greedy", "chi", "ig", "exfcfs")
 
 def resolve_rankings(start: str | Sequence[Any], X: Any, y: np.ndarray, budget: int) -> np.ndarray:
     """One order of all the columns, best first, for each name or array in `start`."""
-    if isinstance(start, str):
-        start = DEFAULT_START if start == "filters" else [start]
+    start = _items(start)
     if not len(start):
         raise ValueError(
             "start is empty: give score names or rankings, or None for a random start."
         )
     return np.stack([_completed(_ranking(item, X, y, budget), X.shape[1]) for item in start])
+
+
+def start_names(start: str | Sequence[Any]) -> list[str]:
+    """What each ranking of `start` is made by: a method's name, or "given"."""
+    return [item if isinstance(item, str) else "given" for item in _items(start)]
 
 
 def starting_columns(rankings: np.ndarray, count: int, budget: int) -> list[np.ndarray]:
@@ -28,6 +32,12 @@ def starting_columns(rankings: np.ndarray, count: int, budget: int) -> list[np.n
     ladder = np.geomspace(1, budget, count - full + 1)[:-1][::-1]
     lengths = [budget] * full + np.rint(ladder).astype(int).tolist()
     return [rankings[at % len(rankings), :length] for at, length in enumerate(lengths)]
+
+
+def _items(start: str | Sequence[Any]) -> Sequence[Any]:
+    if not isinstance(start, str):
+        return start
+    return DEFAULT_START if start == "filters" else [start]
 
 
 def _ranking(item: Any, X: Any, y: np.ndarray, budget: int) -> np.ndarray:

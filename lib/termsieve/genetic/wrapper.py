@@ -28,7 +28,7 @@ from termsieve.genetic.fitness import MaskScorer, hold_out
 from termsieve.genetic.objective import Objective, resolve_objective
 from termsieve.genetic.record import FITNESS
 from termsieve.genetic.search import Search, Settings
-from termsieve.genetic.start import resolve_rankings
+from termsieve.genetic.start import resolve_rankings, start_names
 
 
 class GeneticSelector(SelectorMixin, BaseEstimator):
@@ -306,6 +306,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
             "classifier": checkpoints.describe(self.classifier),
             "objective": self.objective if isinstance(self.objective, str) else "function",
             "start": None if rankings is None else checkpoints.digest(rankings.astype("<i8")),
+            "start_names": [] if self.start is None else start_names(self.start),
             "validation_fraction": self.validation_fraction,
         }
         return json.loads(json.dumps(identity, default=lambda number: number.item()))

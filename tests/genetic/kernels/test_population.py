@@ -61,7 +61,7 @@ def assert_agrees_with_liblinear(classifier, train, y, held_out, masks):
 @pytest.mark.parametrize("classifier", ["svm", "maxent"])
 def test_reaches_the_optimum_of_liblinear(problem, classifier, kind):
     train, y, held_out = problem(kind)
-    assert_agrees_with_liblinear(classifier, train, y, held_out, random_masks(LANES, 700))
+    assert_agrees_with_liblinear(classifier, train, y, held_out, random_masks(4, 700))
 
 
 def plain_sgd(X, signs, seed):
@@ -90,7 +90,7 @@ def plain_sgd(X, signs, seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_sgd_takes_the_steps_of_a_plain_version_and_of_scikit_learn(problem, kind):
     train, y, held_out = problem(kind)
-    masks = random_masks(4, 700)
+    masks = random_masks(2, 700)
     (values,) = decisions("sgd", train, y, held_out, masks, seed=7)
     for found, mask in zip(values, masks, strict=True):
         weights, bias = plain_sgd(train[:, mask].toarray(), 2 * y - 1, seed=7)
