@@ -97,7 +97,7 @@ def test_in_place_stores_outputs_and_no_trace_of_the_run():
     assert main(["reproduce", "2", "--in-place"]) == 0
     assert printed("notebooks/02_bar.ipynb") == ["1\n2\n", "3\n"]
     stored = Path("notebooks/02_bar.ipynb").read_text()
-    assert not any(trace in stored for trace in ("papermill", "injected", "iopub", "version"))
+    assert not any(trace in stored for trace in ("papermill", "injected", "iopub"))
 
 
 @pytest.mark.slow

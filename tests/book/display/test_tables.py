@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from termsieve.book.display.tables import flat, markdown, to_latex, top_terms
+from termsieve.book.display.tables import flat, markdown, to_html, to_latex, top_terms
 
 SCORES = pd.DataFrame({"CHI": [61.5, 70.0], "IG": [62.25, np.nan]}, pd.Index([20, 60], name="size"))
 BOLD = SCORES.eq(SCORES.max(axis=1), axis=0)
@@ -66,3 +66,19 @@ def test_signs_that_latex_or_markdown_would_act_on_stay_text():
         r"a\textbar b & p",
         r"{[}x] \textless  \$1 y & 0.00001",
     ]
+
+
+def test_a_value_stays_on_one_line_and_prose_may_wrap():
+    prose = "a sentence that is too long to be a value"
+    frame = pd.DataFrame({"F1": ["0.9 ± 0.1"], "corpus": ["farm-ads"], "note": [prose]})
+    nowrap = 'style="white-space: nowrap"'
+    html = to_html(frame)
+    assert f"<td {nowrap}>0.9 ± 0.1<" in html and f"<td {nowrap}>farm-ads<" in html
+    assert f"<td>{prose}<" in html
+    row = markdown(frame)._repr_markdown_().splitlines()[-1]
+    assert row == f"| 0.9\xa0±\xa00.1 | <span {nowrap}>farm-ads</span> | {prose} |"
+
+
+def test_a_header_over_several_columns_is_ruled():
+    columns = pd.MultiIndex.from_product([["reuters", "ohsumed"], ["ours", "paper"]])
+    assert to_html(pd.DataFrame([range(4)], columns=columns)).count("border-bottom") == 2

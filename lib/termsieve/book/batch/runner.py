@@ -13,6 +13,7 @@ from nbclient.exceptions import DeadKernelError
 from termsieve._files import write_text
 from termsieve.book.batch.launch import OwnKernelManager
 
+_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # tqdm redraws its line after a carriage return, and moves up a line for a nested bar.
 _PROGRESS_BAR = re.compile(r"\r[^\r\n]*(?:\d+%\||it/s|s/it)[^\r\n]*|\r *(?=\r|$)|\x1b\[A")
@@ -61,10 +62,8 @@ class _Skips:
 
 def _tidied(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Without timings and progress bars, so that an equal run gives an equal file."""
-    notebook.metadata = {
-        "kernelspec": notebook.metadata.kernelspec,
-        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-    }
+    # As JupyterLab writes them, or it would mark the notebook changed on opening it.
+    notebook.metadata = {"kernelspec": _KERNEL, "language_info": notebook.metadata.language_info}
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}

@@ -5,10 +5,13 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from IPython import get_ipython
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from termsieve._files import atomic_path
 from termsieve.book.display.looks import _LOOKS, _look
+from termsieve.book.display.tables import to_html
 
 
 class _Part(dict[str, Any]):
@@ -51,13 +54,12 @@ def apply() -> None:
     for option in ("max_rows", "max_columns", "max_colwidth"):
         pd.set_option(f"display.{option}", None)
     pd.set_option("display.width", 200)
+    if shell := get_ipython():
+        shell.display_formatter.formatters["text/html"].for_type(pd.DataFrame, to_html)
 
 
 def save_and_show(figure: Figure, stem: Path) -> None:
     """Write `stem.png` and `stem.pdf` without dates, so that equal figures are equal files."""
-    from IPython import get_ipython
-    from IPython.display import display
-
     # Laying a figure out costs more than drawing it. With any layout engine, even "none",
     # each savefig would draw the figure once more to run it.
     figure.set_dpi(_FILE_DPI)

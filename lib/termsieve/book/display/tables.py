@@ -1,5 +1,6 @@
 """Tables for a page, a spreadsheet and print."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -7,6 +8,12 @@ import pandas as pd
 
 from termsieve.book.verdicts import Verdict
 
+# A cell up to this long is a value, which stays on one line. A longer one is prose, which wraps.
+_VALUE_LENGTH = 28
+_HTML_VALUE = re.compile(rf"<(td|th)((?: \w+=[^>]*)?>)(?=[^<]{{1,{_VALUE_LENGTH}}}<)(?=[^<]*[ -])")
+_NOWRAP = 'style="white-space: nowrap"'
+# A header over several columns is ruled, to show which they are.
+_SPAN = 'style="text-align: left; border-left: 1px solid gray; border-bottom: 1px solid gray"'
 _MARKDOWN = str.maketrans({"|": r"\|", "$": r"\$", "\n": " "})
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -35,6 +42,12 @@ def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     return styler.to_latex(hrules=True)
 
 
+def to_html(frame: pd.DataFrame) -> str:
+    """pandas' HTML with values that do not break. JupyterLab strips all but inline styles."""
+    head, end, body = frame._repr_html_().rpartition("</thead>")
+    return head.replace('halign="left"', _SPAN) + end + _HTML_VALUE.sub(rf"<\1 {_NOWRAP}\2", body)
+
+
 def top_terms(scores: Mapping[str, np.ndarray], terms: np.ndarray, n: int = 12) -> pd.DataFrame:
     """A column of the n best terms for each named vector of scores."""
     best = {
@@ -49,10 +62,7 @@ def markdown(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> "Markdown
     cells = cells.mask(frame.isna(), "")
     if bold is not None:
         cells = cells.mask(bold, "**" + cells + "**")
-    table = flat(cells)
-    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    lines = (" | ".join(str(cell).translate(_MARKDOWN) for cell in row) for row in rows)
-    return MarkdownTable("\n".join(f"| {line} |" for line in lines))
+    return MarkdownTable(flat(cells))
 
 
 def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
@@ -66,16 +76,31 @@ def verdict_table(verdicts: Iterable[Verdict]) -> "MarkdownTable":
 
 
 class MarkdownTable:
-    """Shown as Markdown, with the same text as its plain form, which nbval compares."""
+    """A table of text, shown as Markdown."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.table = table
+        self.text = _markdown_text(table)
 
     def __repr__(self) -> str:
         return self.text
 
     def _repr_markdown_(self) -> str:
-        return self.text
+        return _markdown_text(self.table.map(_unbroken))
+
+
+def _markdown_text(table: pd.DataFrame) -> str:
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    lines = (" | ".join(str(cell).translate(_MARKDOWN) for cell in row) for row in rows)
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def _unbroken(value: object) -> str:
+    text = str(value)
+    if len(text) > _VALUE_LENGTH:
+        return text
+    text = text.replace(" ", "\N{NO-BREAK SPACE}")
+    return f"<span {_NOWRAP}>{text}</span>" if "-" in text[1:] else text
 
 
 def _latex_text(value: object) -> str:

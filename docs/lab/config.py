@@ -1,0 +1,30 @@
+"""JupyterLab for the book: `jupyter lab --config=docs/lab/config.py`.
+
+It serves the whole clone, so that links to the docs and the outputs work, and opens the overview.
+"""
+
+import platform
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
+
+HERE = Path(__file__).resolve().parent
+
+
+class Contents(AsyncLargeFileManager):
+    """Serves notebooks with this Python's version, for any other would mark them as changed."""
+
+    async def get(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        model = await super().get(*arguments, **options)
+        if model["type"] == "notebook" and model["content"]:
+            language = model["content"]["metadata"].get("language_info", {})
+            language["version"] = platform.python_version()
+        return model
+
+
+config = get_config()  # noqa: F821 - Jupyter supplies it
+config.ServerApp.root_dir = str(HERE.parents[1])
+config.ServerApp.contents_manager_class = Contents
+config.LabApp.default_url = "/lab/tree/notebooks/00_overview.ipynb"
+config.LabApp.app_settings_dir = str(HERE)  # overrides.json shows Markdown as pages, not as source
