@@ -1,0 +1,87 @@
+"""The book as a static site: `sphinx-build -W -c docs/site . build/site`.
+
+The whole clone is the source, so that a link means the same here as on a repository page.
+"""
+
+import json
+import shutil
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+
+HERE = Path(__file__).resolve().parent
+
+project = "termsieve"
+release = metadata.version(project)
+root_doc = "README"
+include_patterns = [
+    "README.md",
+    "data/README.md",
+    "docs/*.md",
+    "docs/site/*.rst",
+    "notebooks/*.ipynb",
+]
+exclude_patterns = [".*", "build", "lib", "outputs", "tests", "**/.ipynb_checkpoints"]
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "numpydoc",
+    "sphinx.ext.mathjax",
+    "sphinx-mathjax-offline",
+]
+
+nb_execution_mode = "off"  # the stored outputs are the ones that nbval checks
+nb_render_markdown_format = "myst"  # for the tables and links that cells show
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+
+default_role = "code"
+autodoc_default_options = {"members": True, "inherited-members": True, "member-order": "bysource"}
+autodoc_typehints = "none"  # the docstrings give the types
+numpydoc_show_class_members = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = project
+html_static_path = ["static"]
+html_css_files = ["book.css"]
+html_copy_source = False
+html_show_copyright = False
+
+
+def _prepare(app: Sphinx, page: str, source: list[str]) -> None:
+    """Give the front page the contents, and say the notebooks' tags as MyST-NB knows them."""
+    if page == root_doc:
+        source[0] += "\n" + (HERE / "contents.txt").read_text(encoding="utf-8")
+    if page.startswith("notebooks/"):
+        notebook = json.loads(source[0])
+        for settings in (cell["metadata"] for cell in notebook["cells"]):
+            tags = settings.get("tags", [])
+            if "interactive" in tags:
+                tags.append("remove-cell")
+            if "solution" in tags:
+                tags.append("hide-cell")
+                settings["mystnb"] = {
+                    "code_prompt_show": "Show the solution",
+                    "code_prompt_hide": "Hide the solution",
+                }
+        source[0] = json.dumps(notebook)
+
+
+def _is_foreign(app: Sphinx, kind: str, name: str, member: Any, *_: Any) -> bool | None:
+    """Leave out the methods that scikit-learn documents."""
+    return True if not str(getattr(member, "__module__", project)).startswith(project) else None
+
+
+def _add_index(app: Sphinx, error: Exception | None) -> None:
+    if error is None and app.builder.name == "html":
+        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", _prepare)
+    app.connect("autodoc-skip-member", _is_foreign)
+    app.connect("build-finished", _add_index)
