@@ -38,6 +38,7 @@ myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
 
+smartquotes = False  # they would turn the quotes and dashes of options into other signs
 default_role = "code"
 autodoc_default_options = {"members": True, "inherited-members": True, "member-order": "bysource"}
 autodoc_typehints = "none"  # the docstrings give the types

@@ -17,7 +17,7 @@ from termsieve.book.display import style
 from termsieve.book.display.tables import flat, to_latex
 from termsieve.book.parameters import ran_with_defaults
 from termsieve.book.store import load_table, plain, save_table
-from termsieve.comparison.cache import package_versions
+from termsieve.comparison.identity import package_versions
 from termsieve.corpora import BUNDLED, Corpus, CorpusUnavailableError, load_corpus
 
 if TYPE_CHECKING:
