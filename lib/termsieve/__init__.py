@@ -5,8 +5,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termsieve.comparison import compare
     from termsieve.corpora import load_corpus
     from termsieve.filters import FilterSelector, score_terms
+    from termsieve.filters.mdl import MDLSelector
     from termsieve.genetic import GeneticSelector
     from termsieve.greedy import GreedySelector
     from termsieve.text import TermCounter
@@ -16,7 +18,9 @@ __all__ = [
     "FilterSelector",
     "GeneticSelector",
     "GreedySelector",
+    "MDLSelector",
     "TermCounter",
+    "compare",
     "load_corpus",
     "score_terms",
 ]
@@ -26,7 +30,9 @@ _HOMES = {
     "FilterSelector": "filters",
     "GeneticSelector": "genetic",
     "GreedySelector": "greedy",
+    "MDLSelector": "filters.mdl",
     "TermCounter": "text",
+    "compare": "comparison",
     "load_corpus": "corpora",
     "score_terms": "filters",
 }

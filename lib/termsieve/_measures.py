@@ -1,4 +1,4 @@
-"""Nam and Ho's measures, as fractions of 1."""
+"""F1 in all its forms, as fractions of 1."""
 
 from collections.abc import Sequence
 
@@ -42,8 +42,18 @@ def outcomes(truth: ArrayLike, predicted: ArrayLike) -> np.ndarray:
 def macro_of(totals: np.ndarray) -> np.ndarray:
     """Macro-F1 from summed outcomes (… × 3 × categories)."""
     hits, claims, members = np.moveaxis(totals, -2, 0)
-    precision, recall = _share(hits, claims).mean(axis=-1), _share(hits, members).mean(axis=-1)
-    return _share(2 * precision * recall, precision + recall)
+    # Added in order and divided last: the last bit breaks ties in seeded genetic searches.
+    precision, recall = (_share(hits, n).cumsum(axis=-1)[..., -1] for n in (claims, members))
+    return _share(2 * precision * recall, precision + recall) / totals.shape[-1]
+
+
+def mean_f1_of(totals: np.ndarray, skip_absent: bool) -> np.ndarray:
+    """scikit-learn's macro F1 from summed outcomes: the mean of the categories' F1.
+
+    With one label a document, it skips a category that is neither present nor predicted.
+    """
+    counted = totals.any(axis=-2).sum(axis=-1) if skip_absent else np.array(totals.shape[-1])
+    return _share(category_f1_of(totals).sum(axis=-1), counted)
 
 
 def micro_of(totals: np.ndarray) -> np.ndarray:

@@ -1,30 +1,74 @@
-"""Run the cells of a study in parallel, and keep each on disk as soon as it is done."""
+"""Run jobs in parallel, and keep each result on disk as soon as it is there."""
 
-import ast
-import hashlib
-import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
+import pickle
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import joblib
-import pooch
+import platformdirs
 from tqdm import tqdm
 
 from termsieve._files import atomic_path
+from termsieve.comparison.identity import key_of, package_versions
 from termsieve.corpora.corpus import Corpus
 
-_LIBRARY = Path(__file__).resolve().parents[2]
-_NUMERIC_PACKAGES = ("nltk", "numba", "numpy", "pandas", "pystemmer", "scikit-learn", "scipy")
+__all__ = ["Cache", "as_finished", "cache_folder", "package_versions", "run_cells"]
 
 
 def cache_folder() -> Path:
     """The folder that `TERMSIEVE_CACHE` names, or else one in the user's cache folder."""
-    default = pooch.os_cache("termsieve") / "studies"
+    default = platformdirs.user_cache_path("termsieve") / "studies"
     return Path(os.environ.get("TERMSIEVE_CACHE") or default).expanduser()
+
+
+class Cache:
+    """Results by key, in memory and, unless `on_disk` is false, in a file each."""
+
+    def __init__(self, name: str, on_disk: bool = True) -> None:
+        self._folder = cache_folder() / name if on_disk else None
+        self._held: dict[str, Any] = {}
+
+    def __contains__(self, key: str) -> bool:
+        if key not in self._held and self._folder:
+            # zlib's checksum fails on a damaged file, whose result is then computed again.
+            with suppress(OSError, zlib.error):
+                self._held[key] = pickle.loads(zlib.decompress((self._folder / key).read_bytes()))
+        return key in self._held
+
+    def __getitem__(self, key: str) -> Any:
+        return self._held[key]
+
+    def __setitem__(self, key: str, result: Any) -> None:
+        self._held[key] = result
+        if self._folder:
+            try:
+                with atomic_path(self._folder / key) as scratch:
+                    scratch.write_bytes(zlib.compress(pickle.dumps(result), 1))
+            except OSError as error:
+                self._folder = None
+                warnings.warn(
+                    f"Results are not cached ({error}). Set TERMSIEVE_CACHE to another folder.",
+                    stacklevel=2,
+                )
+
+
+def as_finished(
+    function: Callable[..., Any], jobs: Iterable[tuple[Any, dict[str, Any]]], n_jobs: int | None
+) -> Iterator[tuple[Any, Any]]:
+    """For each (tag, arguments), the tag with `function(**arguments)`, in the order of ending.
+
+    The caller saves the results, since the workers of a cluster may not share its disk.
+    """
+    # Batches of one, so that no finished job waits for a neighbour before it is saved.
+    parallel = joblib.Parallel(
+        n_jobs, batch_size=1, return_as="generator_unordered", max_nbytes=None
+    )
+    return parallel(joblib.delayed(_tagged)(function, *job) for job in jobs)
 
 
 def run_cells(
@@ -35,85 +79,31 @@ def run_cells(
     n_jobs: int | None = -1,
     label: str | None = None,
 ) -> list[Any]:
-    """`function(data, **cell)` for each cell, computing only those that are not on disk.
-
-    A cell is known by its settings, the data, the package versions, and the source of the
-    function's module with every module of this package that it imports.
-    """
-    if function.__name__ == "<lambda>" or function.__closure__:
-        raise ValueError(
-            f"{function.__qualname__} is a lambda or a closure, which a key cannot tell "
-            "from its namesakes. Define it at the top level, and pass its values in the cells."
-        )
-    identity = data.fingerprint if isinstance(data, Corpus) else data
-    study = joblib.hash((function.__qualname__, code_hash(function), package_versions(), identity))
-    folder = cache_folder() / function.__name__
-    paths = [folder / joblib.hash((study, sorted(cell.items()))) for cell in cells]
-    missing = {path: cell for path, cell in zip(paths, cells, strict=True) if not path.exists()}
+    """`function(data, **cell)` for each cell, computing only those that are not on disk."""
+    study = key_of(function, data.fingerprint if isinstance(data, Corpus) else data)
+    keys = [key_of(study, sorted(cell.items())) for cell in cells]
+    cache = Cache("cells")
+    missing = {key: cell for key, cell in zip(keys, cells, strict=True) if key not in cache}
     if missing:
-        jobs = (joblib.delayed(_run)(function, data, *item) for item in missing.items())
-        # Batches of one, so that no finished cell waits for a neighbour before it is saved.
-        parallel = joblib.Parallel(n_jobs, batch_size=1, return_as="generator_unordered")
-        total = len(set(paths))
-        progress = tqdm(
-            parallel(jobs),
+        jobs = (
+            (key, {"function": function, "data": data, "cell": cell})
+            for key, cell in missing.items()
+        )
+        total = len(set(keys))
+        for key, result in tqdm(
+            as_finished(_cell, jobs, n_jobs),
             desc=label or function.__name__,
             total=total,
             initial=total - len(missing),
             leave=False,
-        )
-        # Saved here and not by the workers, which on a cluster may not share this disk.
-        for path, result in progress:
-            with atomic_path(path) as scratch:
-                joblib.dump(result, scratch, compress=1)
-    return [joblib.load(path) for path in paths]
+        ):
+            cache[key] = result
+    return [cache[key] for key in keys]
 
 
-@cache
-def package_versions() -> dict[str, str]:
-    """The versions of the packages on which a number can depend."""
-    return {name: version(name) for name in _NUMERIC_PACKAGES}
+def _tagged(function: Callable[..., Any], tag: Any, arguments: dict[str, Any]) -> tuple[Any, Any]:
+    return tag, function(**arguments)
 
 
-def code_hash(function: Callable[..., Any]) -> str:
-    """A SHA-256 of the function's module and of all that it imports from this package."""
-    start = Path(inspect.getfile(function))
-    if not start.is_file():  # defined in a notebook, so it may call any part of the package
-        library = sorted(_source(path) for path in (_LIBRARY / "termsieve").rglob("*.py"))
-        return hashlib.sha256("".join([inspect.getsource(function), *library]).encode()).hexdigest()
-    found, waiting = set(), [start]
-    while waiting:
-        path = waiting.pop()
-        if path not in found:
-            found.add(path)
-            waiting += _imported_files(_source(path))
-    return hashlib.sha256("".join(sorted(map(_source, found))).encode()).hexdigest()
-
-
-def _run(
-    function: Callable[..., Any], data: Any, path: Path, cell: Mapping[str, Any]
-) -> tuple[Path, Any]:
-    return path, function(data, **cell)
-
-
-@cache  # a running process keeps the code that it imported, whatever happens to the file
-def _source(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
-
-
-@cache
-def _imported_files(source: str) -> list[Path]:
-    stems = [_LIBRARY.joinpath(*name.split(".")) for name in _imported_names(source)]
-    files = [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py")]
-    return [
-        path for path in files if path.is_relative_to(_LIBRARY / "termsieve") and path.is_file()
-    ]
-
-
-def _imported_names(source: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def _cell(function: Callable[..., Any], data: Any, cell: Mapping[str, Any]) -> Any:
+    return function(data, **cell)

@@ -13,13 +13,14 @@ class Bootstrap:
     def __init__(self, n_documents: int, n_resamples: int = 1000, seed: int = 0) -> None:
         # The legacy generator's stream is frozen, so stored intervals hold on any NumPy.
         generator = np.random.RandomState(seed)
-        draws = [generator.randint(n_documents, size=n_documents) for _ in range(n_resamples)]
-        times = [np.bincount(drawn, minlength=n_documents) for drawn in draws]
-        self._times_drawn = np.column_stack([np.ones(n_documents), *times])
+        self._times_drawn = np.ones((n_documents, 1 + n_resamples))
+        for resample in range(1, 1 + n_resamples):
+            drawn = generator.randint(n_documents, size=n_documents)
+            self._times_drawn[:, resample] = np.bincount(drawn, minlength=n_documents)
 
-    def totals(self, outcomes: np.ndarray) -> np.ndarray:
+    def totals(self, outcomes: np.ndarray | sparse.csr_array) -> np.ndarray:
         """Sum per-document outcomes: over the real test set in row 0, then over each resample."""
-        by_document = sparse.csr_array(outcomes.reshape(len(outcomes), -1), dtype=np.float64)
+        by_document = sparse.csr_array(outcomes.reshape(outcomes.shape[0], -1), dtype=np.float64)
         return (by_document.T @ self._times_drawn).T.reshape(-1, *outcomes.shape[1:])
 
 

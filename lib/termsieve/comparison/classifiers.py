@@ -1,0 +1,77 @@
+"""The classifiers that judge a selection."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone, is_classifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
+from sklearn.svm import LinearSVC
+from sklearn.utils import get_tags
+
+from termsieve._estimators import fit_seeded, with_small_indices
+
+
+def _smo(seed: int) -> Any:
+    from termsieve.comparison.smo import SMOClassifier  # loads the compiler
+
+    return SMOClassifier()
+
+
+def _of_catak(name: str, seed: int) -> Any:
+    from termsieve.genetic.catak_classifiers import make_classifier  # loads the compiler
+
+    classifier = make_classifier(name, seed)
+    return OneVsRestClassifier(classifier) if name == "maxent" else classifier
+
+
+# Each is called with the seed.
+CLASSIFIERS: dict[str, Callable[[int], Any]] = {
+    "svm": lambda seed: LinearSVC(),
+    "nb": lambda seed: MultinomialNB(),
+    "smo": _smo,
+    "catak-svm": partial(_of_catak, "svm"),
+    "maxent": partial(_of_catak, "maxent"),
+    "sgd": partial(_of_catak, "sgd"),
+}
+
+
+def as_classifier(given: Any, seed: int) -> tuple[str, Any]:
+    """A classifier's label, and the unfitted classifier."""
+    if isinstance(given, str) and given.lower() in CLASSIFIERS:
+        return given.lower(), CLASSIFIERS[given.lower()](seed)
+    if isinstance(given, type) or not hasattr(given, "fit") or not is_classifier(given):
+        raise ValueError(
+            f"Unknown classifier {given!r:.60}. Pass an instance of one of scikit-learn's, or "
+            f"choose one of: {', '.join(CLASSIFIERS)}."
+        )
+    return type(given).__name__, clone(given)
+
+
+def models_counts(classifier: Any) -> bool:
+    """Whether it is a model of counts, which TF-IDF would break."""
+    return isinstance(classifier, BernoulliNB | ComplementNB | MultinomialNB)
+
+
+def classify(
+    classifier: Any, train: sparse.csr_array, y: np.ndarray, test: sparse.csr_array, seed: int
+) -> np.ndarray:
+    """Train, and give the test rows labels in the shape of `y`."""
+    if not train.shape[1]:  # nothing to go by but the sizes of the categories
+        if y.ndim == 2:
+            return np.tile(y.mean(axis=0) > 0.5, (test.shape[0], 1))
+        labels, sizes = np.unique(y, return_counts=True)
+        return np.full(test.shape[0], labels[sizes.argmax()])
+    tags = get_tags(classifier)
+    form = with_small_indices if tags.input_tags.sparse else sparse.csr_array.toarray
+    if y.ndim == 2 and not (tags.classifier_tags and tags.classifier_tags.multi_label):
+        classifier = OneVsRestClassifier(classifier)
+    with warnings.catch_warnings():
+        # A category with no training document is never predicted, which is all that can be done.
+        warnings.filterwarnings("ignore", "Label .* is present in all training examples")
+        predicted = fit_seeded(classifier, form(train), y, seed).predict(form(test))
+    return predicted.toarray() if sparse.issparse(predicted) else np.asarray(predicted)

@@ -1,0 +1,200 @@
+"""The one experiment: select, train, score."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from termsieve.comparison.cache import Cache
+from termsieve.comparison.cases import Failure, Grid
+from termsieve.comparison.classifiers import as_classifier
+from termsieve.comparison.given import as_corpora
+from termsieve.comparison.held_out import HeldOut
+from termsieve.comparison.methods import as_method
+from termsieve.comparison.protocols import Protocol
+from termsieve.comparison.result import COLUMNS, Comparison
+from termsieve.comparison.splits import splits_of
+from termsieve.text import TermCounter
+
+
+class ComparisonError(ValueError):
+    """A method or a classifier failed. All other cases were run, and are in the cache.
+
+    Attributes
+    ----------
+    result : Comparison
+        The cases that finished.
+
+    Examples
+    --------
+    >>> from termsieve import compare
+    >>> from termsieve.comparison import ComparisonError
+    >>> def broken(c):
+    ...     return c.no_such_sum
+    >>> try:
+    ...     compare("reuters", ["chi", broken], [10], ["nb"], n_jobs=1)
+    ... except ComparisonError as error:
+    ...     print(error, error.result.scores["method"].tolist())
+    The method 'broken' failed on reuters: AttributeError: ... ['chi (round-robin)']
+    """
+
+    result: Comparison
+
+
+def compare(
+    corpora: Any,
+    methods: Any = ("greedy", "ig"),
+    sizes: Iterable[int] = (10, 20, 50, 200),
+    classifiers: Any = ("svm",),
+    *,
+    test: Any = None,
+    folds: Any = None,
+    groups: Any = None,
+    counter: TermCounter | None = None,
+    protocol: Protocol | None = None,
+    seed: int = 0,
+    n_jobs: int | None = -1,
+    cache: bool = True,
+) -> Comparison:
+    """Select terms by each method, train each classifier on them, and score held-out documents.
+
+    The vocabulary, the idf and the selection come from the training rows alone.
+
+    Parameters
+    ----------
+    corpora : corpus, or a list or dict of them
+        A corpus is a name for `load_corpus`, a `Corpus`, a `CorpusFile`, a DataFrame with the
+        columns "text" and "label", or a pair (texts or counts, labels). Labels are one a
+        document, a list a document, or a 0/1 matrix. A dict gives the corpora their names.
+    methods : method, or a list or dict of them
+        "greedy", "ig-mdl", "chi-mdl", "l1", "rfe", or "all" for all terms. The name of a score,
+        which gets its stronger merge, or one with a merge, such as "chi (max)". A score function
+        of a `Category`, merged by the maximum. A scikit-learn selector, score function or ranker,
+        which is fitted on the counts.
+    sizes : list of int
+        The numbers of terms to keep. One above a corpus's vocabulary is left out, with a warning.
+    classifiers : classifier, or a list or dict of them
+        "svm" (`LinearSVC`), "nb" (`MultinomialNB`), Nam and Ho's "smo", Çatak's "catak-svm",
+        "maxent" and "sgd", or any scikit-learn classifier.
+    test : corpus or dict, optional
+        A test set; for several corpora, a dict of them by name. All of the corpus then trains.
+    folds : int or scikit-learn splitter, optional
+        Cross-validate over all the given documents. By default a corpus's own split is used, and
+        one without a split gets five stratified folds.
+    groups : array-like, dict or "duplicates", optional
+        Each document's group, which no fold divides; for several corpora, a dict by name.
+        "duplicates" keeps equal documents together.
+    counter : TermCounter, optional
+        How texts become terms. Its `min_df` and `max_df` apply to counts too.
+    protocol : Protocol, optional
+        The weighting, the treatment of several labels, and the kind of macro F1.
+    seed : int, default=0
+        For the folds, the resamples, and every estimator whose `random_state` is unset.
+    n_jobs : int, default=-1
+        Workers, as in joblib, whose Dask backend works too. The numbers do not depend on it.
+    cache : bool, default=True
+        Keep each finished case on disk, and compute only those that are not there.
+
+    Returns
+    -------
+    Comparison
+        The table `scores`, with the curves, intervals and tests that follow from it.
+
+    Raises
+    ------
+    ComparisonError
+        After all other cases have run, if a method or a classifier failed.
+
+    Examples
+    --------
+    >>> from termsieve import compare
+    >>> def rate_gap(c):
+    ...     return abs(c.A / c.n_c - c.B / (c.n - c.n_c))
+    >>> result = compare("reuters", ["ig", rate_gap], sizes=[10, 50], n_jobs=1)
+    >>> result.scores[["method", "k", "macro_f1"]].round()
+                 method   k  macro_f1
+    0  ig (round-robin)  10      71.0
+    1  ig (round-robin)  50      87.0
+    2          rate_gap  10      73.0
+    3          rate_gap  50      84.0
+    """
+    counter = TermCounter() if counter is None else counter
+    protocol = Protocol() if protocol is None else protocol
+    for value, kind in ((counter, TermCounter), (protocol, Protocol)):
+        if not isinstance(value, kind):
+            raise ValueError(f"Expected a {kind.__name__}, not {value!r:.60}.")
+    if test is not None and folds is not None:
+        raise ValueError("Give a test set or folds, not both.")
+    named_methods = _labelled("method", methods, as_method)
+    named_classifiers = _labelled("classifier", classifiers, partial(as_classifier, seed=seed))
+    kept = checked_sizes(sizes)
+    named_corpora = as_corpora(corpora, test, groups)
+    splits = {
+        name: splits_of(corpus, counter, protocol, folds, seed)
+        for name, corpus in named_corpora.items()
+    }
+    if groups is not None and folds is None and all(len(each) == 1 for each in splits.values()):
+        raise ValueError("groups shape folds, but every corpus has a test set. Pass folds too.")
+
+    n_cases = len(named_methods) * len(kept) * len(named_classifiers)
+    total = n_cases * sum(map(len, splits.values()))
+    held_out, rows = {}, []
+    with tqdm(desc="comparing", unit=" steps", total=total, leave=False) as progress:
+        store = Cache("cases", on_disk=cache)
+        grid = Grid(named_methods, kept, named_classifiers, seed, n_jobs, store, progress)
+        for name in named_corpora:
+            cases, too_large = grid.run(name, splits[name])
+            if too_large:
+                warnings.warn(
+                    f"{name} has fewer than {too_large[0]:,} terms in its training rows, so these "
+                    f"sizes are left out: {too_large}.",
+                    stacklevel=2,
+                )
+            held_out[name] = HeldOut(splits.pop(name), cases, seed)
+            rows += [{"corpus": name} | row for row in held_out[name].rows()]
+    result = Comparison(pd.DataFrame(rows, columns=COLUMNS), held_out)
+    if grid.failures:
+        raise _error(grid.failures, result)
+    if not rows:
+        raise ValueError(f"Every size is above the number of terms: the smallest is {kept[0]:,}.")
+    return result
+
+
+def checked_sizes(sizes: Any) -> list[int]:
+    """The sizes in order, each once."""
+    given = list(sizes) if isinstance(sizes, Iterable) else [sizes]
+    if not given or not all(
+        isinstance(k, Integral) and not isinstance(k, bool) and k > 0 for k in given
+    ):
+        raise ValueError(
+            f"sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
+        )
+    return sorted(set(map(int, given)))
+
+
+def _labelled(kind: str, given: Any, read: Callable[[Any], tuple[str, Any]]) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        labelled = {str(label): read(one)[1] for label, one in given.items()}
+    else:
+        single = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+        labelled = {}
+        for label, value in map(read, [given] if single else given):
+            if label in labelled:
+                raise ValueError(f"Two {kind}s are called {label!r}. Name them in a dict.")
+            labelled[label] = value
+    if not labelled:
+        raise ValueError(f"A comparison needs at least one {kind}.")
+    return labelled
+
+
+def _error(failures: dict[str, Failure], result: Comparison) -> ComparisonError:
+    lines = [f"{place}: {failure.summary}" for place, failure in sorted(failures.items())]
+    error = ComparisonError("\n".join(lines))
+    error.result = result
+    trace = failures[min(failures)].trace
+    error.add_note(f"The finished cases are in this error's `result`.\n\n{trace}")
+    return error

@@ -1,0 +1,180 @@
+"""A key for a value that changes whenever the code behind it does.
+
+Functions and classes are known by the bytecode that is loaded, with every global, default and
+closure that it reaches. So a comment changes no key, and an edited helper changes them all.
+"""
+
+import dis
+import hashlib
+import pickle
+import site
+import sys
+import sysconfig
+import uuid
+from collections.abc import Iterator
+from functools import cache, cached_property, partial
+from importlib import import_module
+from importlib.metadata import packages_distributions, version
+from importlib.util import resolve_name
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import joblib
+from sklearn.base import BaseEstimator
+
+_NUMERIC_PACKAGES = ("numba", "numpy", "pandas", "pystemmer", "scikit-learn", "scipy")
+_INSTALLED = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+_PLAIN = (str, bytes, int, float, complex, type(None), type(...))
+# What a class says about itself, and what Python keeps for it, does not change what it does.
+_BOOKKEEPING = ("__", "_abc_", "_is_protocol", "_is_runtime_protocol")
+
+
+def key_of(*values: Any) -> str:
+    """A SHA-256 of the values, the code that they reach, and the packages' versions."""
+    digest = hashlib.sha256()
+    for word in _Reader().words((values, package_versions())):
+        digest.update(word.encode(errors="backslashreplace") + b"\0")
+    return digest.hexdigest()
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    """The versions of the packages on which a number can depend."""
+    return {name: version(name) for name in _NUMERIC_PACKAGES}
+
+
+class _Reader:
+    """Spells a value out as words; one that recurs is spelt by the place where it first stood."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, tuple[int, Any]] = {}  # holds the value, or its id could be reused
+
+    def words(self, value: Any) -> Iterator[str]:
+        waiting = [value]
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, _PLAIN):
+                yield repr(value)
+            elif id(value) in self._seen:
+                yield f"as {self._seen[id(value)][0]}"
+            else:
+                if not isinstance(value, tuple | frozenset):
+                    self._seen[id(value)] = len(self._seen), value
+                parts = _parts(value)
+                yield f"{type(value).__name__} of {len(parts)}"
+                waiting += parts
+
+
+def _parts(value: Any) -> list[Any]:
+    """The values that make up this one."""
+    match value:
+        case list() | tuple():
+            return list(value)
+        case set() | frozenset():
+            return sorted(value, key=repr)
+        case dict():
+            return list(value.items())
+        case CodeType():
+            return [value.co_code, value.co_names, value.co_varnames, _constants(value)]
+        case FunctionType():
+            return _function(value)
+        case MethodType():
+            return [value.__func__, value.__self__]
+        case partial():
+            return [value.func, value.args, value.keywords]
+        case cached_property():
+            return [value.func]
+        case property():
+            return [value.fget]
+        case ModuleType():
+            return [value.__name__, _release(value.__name__)]
+        case type():
+            return _class(value)
+    return _instance(value)
+
+
+def _function(function: FunctionType) -> list[Any]:
+    enclosed = [
+        cell.cell_contents for cell in function.__closure__ or () if "empty" not in repr(cell)
+    ]
+    home = function.__globals__.get("__name__")
+    if release := _release(home):
+        return [home, function.__qualname__, release, enclosed]
+    defaults = [function.__defaults__, function.__kwdefaults__, vars(function)]
+    return [function.__code__, *defaults, enclosed, _reached(function)]
+
+
+def _reached(function: FunctionType) -> list[Any]:
+    """The globals that a function reads, and what it may read of the modules among them."""
+    steps = list(_instructions(function.__code__))
+    names = list(dict.fromkeys(step.argval for step in steps if step.opcode in dis.hasname))
+    read = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+    found = [function.__globals__[name] for name in read if name in function.__globals__]
+    for place, step in enumerate(steps):
+        if step.opname == "IMPORT_NAME":
+            dots = "." * steps[place - 2].argval
+            try:
+                name = resolve_name(dots + step.argval, function.__globals__.get("__package__"))
+                found.append(import_module(name))
+            except ImportError:
+                continue  # the function will say so itself, if it gets there
+    opened = set()
+    for module in found:  # the list grows, so that `package.module.name` is followed
+        if isinstance(module, ModuleType) and module not in opened:
+            opened.add(module)
+            if not _release(module.__name__):
+                found += [vars(module)[name] for name in names if name in vars(module)]
+    return found
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _constants(code: CodeType) -> list[Any]:
+    """Those that the code uses, which leaves out its docstring."""
+    return [step.argval for step in dis.get_instructions(code) if step.opcode in dis.hasconst]
+
+
+def _class(kind: type) -> list[Any]:
+    if release := _release(kind.__module__):
+        return [kind.__module__, kind.__qualname__, release]
+    members = {
+        name: member
+        for name, member in vars(kind).items()
+        if isinstance(member, FunctionType) or not name.startswith(_BOOKKEEPING)
+    }
+    return [kind.__qualname__, kind.__bases__, members]
+
+
+def _instance(value: Any) -> list[Any]:
+    state = getattr(value, "__dict__", {})
+    if "source_stamp" in state:  # a compiled kernel
+        return [value.__name__, value.source_stamp]
+    if hasattr(type(value), "__wrapped__") or "__wrapped__" in state:
+        return [value.__wrapped__]
+    if isinstance(value, BaseEstimator) or (state and not _release(type(value).__module__)):
+        return [type(value), state]
+    try:
+        return [type(value), joblib.hash(value)]
+    except (pickle.PicklingError, TypeError, AttributeError, RuntimeError):
+        # What cannot be read is never taken for something seen before.
+        return [type(value), state or uuid.uuid4().hex]
+
+
+@cache
+def _release(module: str | None) -> str | None:
+    """The version of an installed package's module; None for code that its user can edit."""
+    package = (module or "__main__").partition(".")[0]
+    if package in ("termsieve", "__main__"):
+        return None
+    if package in sys.stdlib_module_names:
+        return sys.version
+    home = sys.modules.get(package)
+    if not (getattr(home, "__file__", None) or "").startswith(_INSTALLED):
+        return None
+    stated = getattr(home, "__version__", None)
+    return str(stated or [version(name) for name in packages_distributions().get(package, [])])

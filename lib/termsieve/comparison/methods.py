@@ -1,0 +1,200 @@
+"""Any way to choose k terms, behind one signature."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from termsieve._estimators import fit_seeded
+from termsieve.comparison import rivals
+from termsieve.comparison.splits import Training
+from termsieve.filters import FilterSelector
+from termsieve.filters.mdl import MDLSelector
+from termsieve.filters.merges import rank
+from termsieve.filters.scores import SCORES
+from termsieve.filters.top_terms import TopTermsSelector
+from termsieve.greedy import GreedySelector
+
+ALL_TERMS = "all"
+# The selectors that are not a score with a merge. Each is called with k.
+SELECTORS: dict[str, Callable[..., TopTermsSelector]] = {
+    "greedy": GreedySelector,
+    "ig-mdl": partial(MDLSelector, "ig"),
+    "chi-mdl": partial(MDLSelector, "chi"),
+}
+_SIZE_PARAMETERS = ("k", "n_features_to_select", "max_features")
+_IMPORTANCES = ("scores_", "feature_importances_", "coef_", "variances_")
+
+Selections = Iterator[tuple[int, np.ndarray]]
+
+
+class Method(NamedTuple):
+    """`select(training, sizes, seed)` yields each k with its columns."""
+
+    select: Callable[[Training, list[int], int], Selections]
+    shares_work: bool = True  # among the sizes; otherwise each is a job of its own
+
+
+def named_selector(name: str, k: int, merge: str | None = None) -> TopTermsSelector:
+    """The selector that a name stands for. Only a score has a merge; None is its own."""
+    if name in SCORES:
+        return FilterSelector(name, k, merge)
+    if name not in SELECTORS:
+        known = ", ".join([*SELECTORS, *SCORES])
+        raise ValueError(f"Unknown score {name!r}. Choose one of: {known}.")
+    return SELECTORS[name](k=k)
+
+
+def as_method(given: Any) -> tuple[str, Method]:
+    """A method's label, and the method."""
+    if isinstance(given, str):
+        return _named(given)
+    if isinstance(given, type) and hasattr(given, "fit"):
+        raise ValueError(f"Pass an instance, {given.__name__}(), not the class.")
+    if hasattr(given, "fit"):
+        return _label(_last_step(given)), _of_estimator(given)
+    if not callable(given):
+        raise ValueError(
+            f"A method is a name, a score function, a selector or a ranker, not {given!r:.60}."
+        )
+    needed = [
+        parameter
+        for parameter in inspect.signature(given).parameters.values()
+        if parameter.default is parameter.empty and parameter.kind < parameter.VAR_POSITIONAL
+    ]
+    selector = SelectKBest(given) if len(needed) == 2 else FilterSelector(given)
+    return _name_of(given), _of_estimator(selector)
+
+
+def _named(name: str) -> tuple[str, Method]:
+    others = {ALL_TERMS: _all_terms, "l1": rivals.l1, "rfe": rivals.rfe}
+    parsed = re.fullmatch(r"(.*?)\s*(?:\((.*)\))?", name.strip().lower(), re.DOTALL)
+    assert parsed, "the pattern matches every text"
+    score, merge = parsed.groups()
+    if score in SCORES:
+        if merge is None:
+            merge = SCORES[score].stronger_merge
+            label = score if merge == SCORES[score].merge else f"{score} ({merge})"
+        else:
+            label = f"{score} ({merge})"
+        return label, _of_estimator(FilterSelector(score, merge=merge))
+    if merge is not None or score not in {*others, *SELECTORS}:
+        raise ValueError(
+            f"Unknown method {name!r}. Choose one of: {', '.join([*SELECTORS, *others])}; or a "
+            f"score, alone or with a merge as in 'chi (max)': {', '.join(SCORES)}."
+        )
+    if score in others:
+        return score, Method(others[score])
+    return score, _of_estimator(named_selector(score, 1))
+
+
+def _of_estimator(given: Any) -> Method:
+    estimator = clone(given)
+    last = _last_step(estimator)
+    parameters = last.get_params(deep=False)
+    if "k" in parameters:
+        last.set_params(k=1)  # the sizes replace it, so it is no part of the method
+    if isinstance(last, TopTermsSelector):
+        last.check_settings()
+    if type(estimator) is FilterSelector:
+        return Method(partial(_by_filter, estimator))
+    size = next((name for name in _SIZE_PARAMETERS if name in parameters), None)
+    if size and hasattr(last, "get_support") and not isinstance(last, SelectKBest):
+        return Method(partial(_by_size, estimator, size), shares_work=False)
+    return Method(partial(_by_importance, estimator))
+
+
+def _all_terms(training: Training, sizes: list[int], seed: int) -> Selections:
+    return ((k, np.arange(training.counts.shape[1])) for k in sizes)
+
+
+def _by_filter(
+    selector: FilterSelector, training: Training, sizes: list[int], seed: int
+) -> Selections:
+    ranking = clone(selector).fit_statistics(training.statistics()).ranking_
+    return ((k, ranking[:k]) for k in sizes)
+
+
+def _by_size(
+    estimator: Any, size: str, training: Training, sizes: list[int], seed: int
+) -> Selections:
+    """A fit for each k. The selector's own `ranking_` is no order of columns in scikit-learn."""
+    for k in sizes:
+        sized = clone(estimator)
+        _last_step(sized).set_params(**{size: k})
+        if isinstance(last := _last_step(sized), SelectFromModel) and last.threshold is None:
+            last.set_params(threshold=-np.inf)  # or its default threshold would keep fewer
+        fitted = _fitted(sized, training, seed)
+        if isinstance(fitted, TopTermsSelector):
+            yield k, fitted.ranking_[:k]
+        else:
+            yield k, np.flatnonzero(_of_every_term(fitted.get_support(), training))
+
+
+def _by_importance(estimator: Any, training: Training, sizes: list[int], seed: int) -> Selections:
+    fitted = _fitted(estimator, training, seed)
+    name = next((name for name in _IMPORTANCES if hasattr(fitted, name)), None)
+    if name is None:
+        raise ValueError(
+            f"{type(fitted).__name__} cannot choose k terms: it has neither `get_support` with a "
+            f"parameter {', '.join(_SIZE_PARAMETERS)}, nor any of {', '.join(_IMPORTANCES)}."
+        )
+    values = np.asarray(getattr(fitted, name), dtype=float)
+    if name == "coef_":
+        values = np.abs(np.atleast_2d(values)).sum(axis=0)
+    values = np.nan_to_num(_of_every_term(values, training), nan=-np.inf)
+    # Of equal scores SelectKBest keeps the highest columns, and we keep the lowest.
+    is_reversed = isinstance(fitted, SelectKBest)
+    ranking = np.argsort(values, stable=True)[::-1] if is_reversed else rank(values)
+    return ((k, ranking[:k]) for k in sizes)
+
+
+def _fitted(estimator: Any, training: Training, seed: int) -> Any:
+    """The last step, after a fit on what it can take: one label a row, or a dense matrix."""
+    if not isinstance(_last_step(estimator), TopTermsSelector):
+        training = training.with_copies()
+    try:
+        return _last_step(fit_seeded(estimator, training.counts, training.y, seed))
+    except TypeError as error:
+        if get_tags(estimator).input_tags.sparse or "dense" not in str(error):
+            raise
+        raise ValueError(
+            "It needs a dense matrix, which all terms would not fit in. Put a step that makes one "
+            "before it in a Pipeline, and raise the counter's min_df."
+        ) from error
+
+
+def _of_every_term(values: np.ndarray, training: Training) -> np.ndarray:
+    if values.shape != training.counts.shape[1:]:
+        raise ValueError(
+            f"It gave values of shape {values.shape} for {training.counts.shape[1]:,} terms. In a "
+            "Pipeline, the steps before the selector must keep every column."
+        )
+    return values
+
+
+def _last_step(estimator: Any) -> Any:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _label(selector: Any) -> str:
+    if isinstance(selector, FilterSelector):
+        name = _name_of(selector.criterion)
+        return f"{name} ({selector.merge})" if selector.merge else name
+    inner = getattr(selector, "score_func", None) or getattr(selector, "criterion", None)
+    inner = getattr(selector, "estimator", None) if inner is None else inner
+    kind = type(selector).__name__
+    return kind if inner is None else f"{kind}({_name_of(inner)})"
+
+
+def _name_of(part: Any) -> str:
+    if isinstance(part, partial):
+        return _name_of(part.func)
+    return part if isinstance(part, str) else getattr(part, "__name__", type(part).__name__)
