@@ -9,6 +9,7 @@ from termsieve._wording import option
 from termsieve.corpora.files.lines import read_lines
 from termsieve.text.counter import TermCounter, tally_for
 from termsieve.text.stop_lists import LANGUAGES, listed_words
+from termsieve.text.tally import LONGEST_NGRAM
 
 
 def make_counter(
@@ -24,10 +25,10 @@ def make_counter(
 ) -> TermCounter:
     """A checked `TermCounter`. "none" is None, and a list of words may be a UTF-8 file's path."""
     lengths = re.fullmatch(r"(?:(\d+)[-,])?(\d+)", str(ngrams))
-    if not lengths:
+    if not lengths or not 1 <= int(lengths[1] or 1) <= int(lengths[2]) <= LONGEST_NGRAM:
         raise ValueError(
             f"{option('ngrams')} must be the most words, such as 2, or a range such as 2-3, "
-            f"not {ngrams!r}."
+            f"up to {LONGEST_NGRAM}; not {ngrams!r}."
         )
     if isinstance(extra_stop_words, str):
         extra_stop_words = extra_words(extra_stop_words)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from termsieve._files import require_plain_name, write_text
 from termsieve.filters.category import categories
@@ -35,7 +36,7 @@ def kept_columns(selector: Any) -> np.ndarray:
 
 
 def term_report(
-    selector: Any, terms: Sequence[str], readable: Sequence[str], names: Sequence[Any]
+    selector: Any, terms: ArrayLike, readable: ArrayLike, names: Sequence[Any]
 ) -> pd.DataFrame:
     """A row for each of `kept_columns`, whose `terms` and `readable` forms are given.
 

@@ -3,6 +3,8 @@
 import json
 import os
 import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -40,29 +42,40 @@ def read_selection(
     path: str | os.PathLike[str],
 ) -> tuple[pd.DataFrame, TermCounter, dict[str, Any]]:
     """Read any format up to the newest."""
+    advice = "`termsieve select --save` writes one; `--output` writes only the table."
+    with saved_content(path, "selection", VERSIONS, advice) as content:
+        report, counter, method = _parts(content)
+    _warn_if_stems_moved(path, report, counter)
+    return report, counter, method
+
+
+@contextmanager
+def saved_content(
+    path: str | os.PathLike[str], what: str, versions: Sequence[int], advice: str
+) -> Iterator[dict[str, Any]]:
+    """The JSON of a saved "selection" or "model". An error in the block is put down to damage."""
     if Path(path).stat().st_size > LARGEST_FILE:
-        raise ValueError(f"{path} is past the limit of {LARGEST_FILE:,} bytes for a selection.")
+        raise ValueError(f"{path} is past the limit of {LARGEST_FILE:,} bytes for a {what}.")
     try:
         content = json.loads(Path(path).read_bytes())
     except (ValueError, RecursionError) as error:
         raise ValueError(
-            f"{path} is not a saved selection, or is cut short: it is not JSON ({error}). "
-            "`termsieve select --save` writes one; `--output` writes only the table."
+            f"{path} is not a saved {what}, or is cut short: it is not JSON ({error}). {advice}"
         ) from error
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise ValueError(f'{path} is not a saved selection: its "format" is not "{FORMAT}".')
-    if content.get("version") not in VERSIONS:
+    if not isinstance(content, dict) or content.get("format") != f"termsieve-{what}":
+        raise ValueError(
+            f'{path} is not a saved {what}: its "format" is not "termsieve-{what}". {advice}'
+        )
+    if content.get("version") not in versions:
         raise ValueError(
             f"{path} has format version {content.get('version')!r}, and termsieve {__version__} "
-            f"reads versions up to {VERSIONS[-1]}. Upgrade termsieve."
+            f"reads versions up to {max(versions)}. Upgrade termsieve."
         )
     try:
-        report, counter, method = _parts(content)
+        yield content
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise ValueError(f"The selection {path} is damaged: {cause}.") from error
-    _warn_if_stems_moved(path, report, counter)
-    return report, counter, method
+        raise ValueError(f"The {what} {path} is damaged: {cause}.") from error
 
 
 def _parts(content: dict[str, Any]) -> tuple[pd.DataFrame, TermCounter, dict[str, Any]]:

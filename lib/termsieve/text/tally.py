@@ -140,6 +140,6 @@ def _check_ngram_range(ngram_range: Sequence[int]) -> None:
             pass
         case _:
             raise ValueError(
-                f"The n-grams must range from a shortest to a longest, within 1 to "
-                f"{LONGEST_NGRAM} words, not {ngram_range!r}."
+                f"ngram_range must be (shortest, longest), from 1 to {LONGEST_NGRAM} words, "
+                f"not {ngram_range!r}."
             )

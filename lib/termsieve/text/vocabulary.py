@@ -82,5 +82,6 @@ def _documents(name: str, bound: float, n_documents: int) -> float:
     if isinstance(bound, Real) and 0 <= bound <= 1:
         return round(bound * n_documents, 9)
     raise ValueError(
-        f"{option(name)} takes a whole number of documents, or a share from 0 to 1, not {bound!r}."
+        f"{option(name).rstrip('=')} must be a whole number of documents, or a share from 0 to 1, "
+        f"not {bound!r}."
     )

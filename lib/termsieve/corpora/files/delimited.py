@@ -74,7 +74,7 @@ def _find_header(opening: list[str], separators: str, layout: Layout) -> tuple[i
 
     def merit(candidate: tuple[int, str]) -> tuple[int, bool, int, int]:
         start, separator = candidate
-        names = next(_reader(lines[start:], separator, layout, strict=False), [])
+        names: list[str] = next(_reader(lines[start:], separator, layout, strict=False), [])
         return columns_named(names, layout), bool(lines[start].strip()), -start, len(names)
 
     return max(((start, mark) for start in range(len(lines)) for mark in separators), key=merit)

@@ -66,7 +66,7 @@ def _rows(file: Any, keys: dict[str, str | None], where: str, layout: Layout) ->
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     """Hugging Face stores a class as its number, and the names in the file's metadata."""
     described = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
-    names = {}
+    names: dict[str, Any] = {}
     for column, feature in (described.get("info", {}).get("features") or {}).items():
         # A list of classes is described in two ways, by the release that wrote it.
         feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)

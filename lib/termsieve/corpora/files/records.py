@@ -81,7 +81,8 @@ def _content(cells: Sequence[Any], place: str) -> str | Counts:
     """The texts of a row, joined. A null text is an empty one."""
     if isinstance(cells[0], Counts):
         return cells[0]
-    text = "\n".join([cell if isinstance(cell, str) else _as_text(cell, place) for cell in cells])
+    texts = [cell if isinstance(cell, str) else _as_text(cell, place) for cell in cells]
+    text = texts[0] if len(texts) == 1 else "\n".join(texts)
     if len(text) > limits.DOCUMENT_CHARACTERS:
         raise too_long(place)
     return text

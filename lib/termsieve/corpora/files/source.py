@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -16,10 +17,10 @@ from termsieve.corpora.files.formats import FORMATS, FRAME, format_of, refuse_id
 from termsieve.corpora.files.frames import read_frame
 from termsieve.corpora.files.layout import Layout
 from termsieve.corpora.files.records import Record, check_columns, records_of
-from termsieve.corpora.files.svmlight import parse_features
+from termsieve.corpora.files.svmlight import FeatureLine, parse_features
 from termsieve.text import words
 
-Table = str | os.PathLike[str] | pd.DataFrame
+Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 class Batch(NamedTuple):
@@ -106,23 +107,25 @@ class CorpusFile(Layout):
         """Read the corpus once, holding one batch at a time."""
         if not self.columns("label"):
             raise ValueError(f"{option('label')} must name at least one column.")
-        kind = self.kind
         for records in _in_batches(with_census(self._records(), self, self.name)):
-            documents: Any = [record.content for record in records]
-            terms = None
-            if kind == "svmlight":
-                documents = parse_features(documents, [record.row.place for record in records])
-            elif isinstance(documents[0], Counts):
-                documents, terms = counts_matrix(documents), documents[0].terms
-            labels = [record.labels for record in records]
-            yield Batch(documents, labels, [record.group for record in records], terms)
+            yield self._batch(records)
+
+    def counts(self) -> Iterator[tuple[sparse.csr_array, list[str]]]:
+        """Batches of a file of counts, each with its columns' terms. No label is needed."""
+        for records in self._unlabelled():
+            counts, _, _, terms = self._batch(records)
+            if isinstance(counts, list):
+                raise ValueError(f"{self.name} holds texts, but this needs counts of terms.")
+            features, columns = np.unique(counts.indices, return_inverse=True)
+            parts = (counts.data, columns.astype(np.int32), counts.indptr.astype(np.int32))
+            names = [str(one) if terms is None else terms[one] for one in features.tolist()]
+            yield sparse.csr_array(parts, shape=(len(records), len(names))), names
 
     def rows(self) -> Iterator[Rows]:
         """Read the texts with all their columns, a batch at a time. No label is needed."""
-        kind = self.kind
-        for records in _in_batches(replace(self, label=(), groups=None)._records()):
-            texts: list[Any] = [record.content for record in records]
-            if kind == "svmlight" or isinstance(texts[0], Counts):
+        for records in self._unlabelled():
+            texts = self._batch(records).documents
+            if not isinstance(texts, list):
                 raise ValueError(f"{self.name} holds counts of terms, but this needs texts.")
             names = records[0].row.names
             if all(record.row.names == names for record in records):
@@ -131,6 +134,19 @@ class CorpusFile(Layout):
             else:
                 fields = [dict(zip(*record.row[1:], strict=True)) for record in records]
                 yield Rows(texts, pd.DataFrame(fields, dtype=object))
+
+    def _batch(self, records: list[Record]) -> Batch:
+        documents: Any = [record.content for record in records]
+        terms = None
+        if isinstance(documents[0], FeatureLine):
+            documents = parse_features(documents, [record.row.place for record in records])
+        elif isinstance(documents[0], Counts):
+            documents, terms = counts_matrix(documents), documents[0].terms
+        labels = [record.labels for record in records]
+        return Batch(documents, labels, [record.group for record in records], terms)
+
+    def _unlabelled(self) -> Iterator[list[Record]]:
+        return _in_batches(replace(self, label=(), groups=None)._records())
 
     def _records(self) -> Iterator[Record]:
         kind = self.kind

@@ -15,6 +15,10 @@ from termsieve.corpora.files.lines import read_lines
 _LABELS = re.compile(r"(?:[^\s:,]++(?!:)(?:\s*+,\s*+(?:[^\s:,]++(?!:))?)*+)?")
 
 
+class FeatureLine(str):
+    """The `feature:value` pairs of one line, still to be parsed."""
+
+
 def read_svmlight(path: Path, layout: Layout) -> Iterator[Row]:
     """Each line with its labels. `parse_features` reads the rest, many lines at once."""
     names = layout.own_names
@@ -30,7 +34,7 @@ def read_svmlight(path: Path, layout: Layout) -> Iterator[Row]:
                 f"{place}: {written!r:.40} is not a label. An svmlight line reads like "
                 "'1 3:2 7:1', or '1,4 3:2 7:1' with several labels."
             ) from error
-        yield Row(place, names, (f"0 {content.removeprefix(written)}\n", labels))
+        yield Row(place, names, (FeatureLine(f"0 {content.removeprefix(written)}\n"), labels))
 
 
 def parse_features(lines: list[str], places: list[str]) -> sparse.csr_array:
