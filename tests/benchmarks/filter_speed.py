@@ -28,8 +28,8 @@ def seconds(*jobs, repeats=30):
     return np.median(times, axis=0)
 
 
-def report(what, value, target):
-    print(f"{what:<58}{value:>12}   target: {target}")
+def report(what, value):
+    print(f"{what:<58}{value:>12}")
 
 
 def peak_megabytes_when_wide():
@@ -61,10 +61,10 @@ def main():
     )
     [information] = seconds(lambda: mutual_info_classif(presence, y), repeats=1)
     print(f"Reuters, {X.shape[0]:,} × {X.shape[1]:,}: eight scores {1000 * eight:.0f} ms")
-    report("eight scores / scikit-learn's chi2", f"{eight / theirs:.2f}×", "at most 3×")
-    report("mutual_info_classif / IG", f"{information / gain:,.0f}×", "at least 1,000×")
-    report("ten times the documents / once", f"{tenfold / eight:.1f}×", "at most 12×")
-    report("peak memory, 20,000 × 1,355,191, 20 categories", f"{peak:,.0f} MB", "under 1,500 MB")
+    report("eight scores / scikit-learn's chi2", f"{eight / theirs:.2f}×")
+    report("mutual_info_classif / IG", f"{information / gain:,.0f}×")
+    report("ten times the documents / once", f"{tenfold / eight:.1f}×")
+    report("peak memory, 20,000 × 1,355,191, 20 categories", f"{peak:,.0f} MB")
 
 
 if __name__ == "__main__":

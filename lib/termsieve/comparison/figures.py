@@ -13,6 +13,7 @@ from termsieve.comparison.looks import looks
 
 _AS_TEXT: Any = {"text.parse_math": False}
 _LONGEST_TITLE = 32
+_TICK_RATIO = 1.9  # of neighbouring sizes whose labels do not touch
 
 Title = Callable[[str, object], str]  # from a column's name and its value in the panel
 
@@ -113,6 +114,6 @@ def _spaced(sizes: pd.Series) -> list[int]:
     """Sizes far enough apart for their labels to fit on a logarithmic axis."""
     ticks: list[int] = []
     for size in sorted(set(sizes), reverse=True):
-        if not ticks or size <= ticks[-1] / 1.6:
+        if not ticks or size <= ticks[-1] / _TICK_RATIO:
             ticks.append(int(size))
     return ticks

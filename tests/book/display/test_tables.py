@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from termsieve.book.display.tables import flat, markdown, to_html, to_latex, top_terms
+from termsieve.book.display.tables import markdown, to_html, top_terms
+from termsieve.comparison.latex import flat, to_latex
 
 SCORES = pd.DataFrame({"CHI": [61.5, 70.0], "IG": [62.25, np.nan]}, pd.Index([20, 60], name="size"))
 BOLD = SCORES.eq(SCORES.max(axis=1), axis=0)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
 
-from termsieve.book.display.looks import looks
+from termsieve.comparison import figures
+from termsieve.comparison.looks import looks
 
 NAMES = {
     "macro_f1": "Macro-F1",
@@ -39,26 +39,11 @@ def curves(
     *,
     ylabel: str = "F1 (%)",
     xlabel: str = "terms kept, L",
-    band: tuple[str, str] | None = None,
-    columns: int = 2,
-    share: bool | str = False,
+    **options: Any,
 ) -> Figure:
-    """`y` against `k` or `n_terms`: a line for each `method`, a panel for each group of `by`."""
-    x = "k" if "k" in table else "n_terms"
-    figure, panels = panels_of(table, by, columns, share)
-    styles = looks(table["method"])
-    for axes, rows in panels:
-        for method, line in rows.groupby("method", sort=False):
-            look = styles[method]
-            axes.plot(line[x], line[y], label=method, ms=4, **look)
-            if band:
-                low, high = line[band[0]], line[band[1]]
-                axes.fill_between(line[x], low, high, color=look["color"], alpha=0.12, lw=0)
-        axes.set(xscale="log", xlabel=xlabel, ylabel=ylabel)
-        ticks = _spaced(rows[x])
-        axes.set_xticks(ticks, [str(tick) for tick in ticks])
-        axes.xaxis.set_minor_locator(NullLocator())
-    return with_legend(figure)
+    """`figures.curves` in the book's words. The sizes are in a column `k` or `n_terms`."""
+    table = table.rename(columns={"n_terms": "k"})
+    return figures.curves(table, y, by, ylabel=ylabel, xlabel=xlabel, title=_title, **options)
 
 
 def beside_paper(cells: pd.DataFrame) -> Figure:
@@ -131,19 +116,8 @@ def heatmap(table: pd.DataFrame, label: str, decimals: int = 2, signed: bool = F
 def panels_of(
     table: pd.DataFrame, by: Sequence[str], columns: int, share: bool | str, height: float = 3.0
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
-    """A figure with a titled panel for each group of `by`, and each panel with its rows."""
-    groups = list(table.groupby(list(by), sort=False))
-    columns = min(columns, len(groups))
-    rows = -(-len(groups) // columns)
-    size = (min(4.4 * columns, 10), height * rows)
-    figure = plt.figure(figsize=size)
-    grid = figure.subplots(rows, columns, sharey=share, squeeze=False).ravel()  # type: ignore
-    for axes in grid[len(groups) :]:
-        axes.remove()
-    for axes, (keys, _) in zip(grid, groups, strict=False):
-        parts = [_title(*pair) for pair in zip(by, keys, strict=True)]
-        axes.set_title((",\n" if sum(map(len, parts)) > 32 else ", ").join(parts))
-    return figure, zip(grid, (group for _, group in groups), strict=False)
+    """`figures.panels_of`, with the book's names in the titles."""
+    return figures.panels_of(table, by, columns, share, height, _title)
 
 
 def _joined(name: object) -> str:
@@ -154,18 +128,4 @@ def _title(column: str, key: object) -> str:
     return f"L = {key}" if column in ("k", "n_terms") else NAMES.get(str(key), str(key))
 
 
-def _spaced(sizes: pd.Series) -> list[int]:
-    """Sizes far enough apart for their labels to fit on a logarithmic axis."""
-    ticks: list[int] = []
-    for size in sorted(set(sizes), reverse=True):
-        if not ticks or size <= ticks[-1] / 1.9:
-            ticks.append(int(size))
-    return ticks
-
-
-def with_legend(figure: Figure) -> Figure:
-    """One legend under all panels."""
-    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
-    lines = {label: line for label, line in lines.items() if not label.startswith("_")}
-    figure.legend(lines.values(), lines, loc="outside lower center", ncols=6, frameon=False)
-    return figure
+with_legend = figures.with_legend

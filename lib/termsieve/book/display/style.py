@@ -10,8 +10,8 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from termsieve._files import atomic_path
-from termsieve.book.display.looks import _LOOKS, _look
 from termsieve.book.display.tables import to_html
+from termsieve.comparison.looks import _LOOKS, _look
 
 
 class _Part(dict[str, Any]):

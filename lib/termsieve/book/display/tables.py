@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termsieve.book.verdicts import Verdict
+from termsieve.comparison.latex import flat
 
 # A cell up to this long is a value, which stays on one line. A longer one is prose, which wraps.
 _VALUE_LENGTH = 28
@@ -15,31 +16,6 @@ _NOWRAP = 'style="white-space: nowrap"'
 # A header over several columns is ruled, to show which they are.
 _SPAN = 'style="text-align: left; border-left: 1px solid gray; border-bottom: 1px solid gray"'
 _MARKDOWN = str.maketrans({"|": r"\|", "$": r"\$", "\n": " "})
-_LATEX = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash ", "~": r"\textasciitilde ", "^": r"\textasciicircum "}
-    | {"<": r"\textless ", ">": r"\textgreater ", "|": r"\textbar "}
-    | {"[": "{[}"}  # after the end of a row it would open an argument
-)
-
-
-def flat(frame: pd.DataFrame) -> pd.DataFrame:
-    """One header row and no index, as a CSV file has."""
-    table = frame.set_axis([_joined(column) for column in frame.columns], axis="columns")
-    unnamed = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
-    return table.reset_index(drop=unnamed)
-
-
-def to_latex(frame: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
-    """A booktabs `tabular`, with all text escaped and the cells where `bold` is true in bold."""
-    table = flat(frame)
-    styler = table.style.hide().format(_latex_text, na_rep="").format_index(_latex_text, axis=1)
-    for column in table.select_dtypes("float"):
-        styler.format(precision=_decimals(table[column]), na_rep="", subset=[column])
-    if bold is not None:
-        marks = flat(bold).iloc[:, -bold.shape[1] :].map(lambda mark: "bfseries:;" if mark else "")
-        styler.apply(lambda _: marks, axis=None, subset=list(marks.columns))
-    return styler.to_latex(hrules=True)
 
 
 def to_html(frame: pd.DataFrame) -> str:
@@ -101,17 +77,3 @@ def _unbroken(value: object) -> str:
         return text
     text = text.replace(" ", "\N{NO-BREAK SPACE}")
     return f"<span {_NOWRAP}>{text}</span>" if "-" in text[1:] else text
-
-
-def _latex_text(value: object) -> str:
-    return str(value).translate(_LATEX)
-
-
-def _joined(column: object) -> str:
-    parts = column if isinstance(column, tuple) else (column,)
-    return " ".join(str(part) for part in parts).strip()
-
-
-def _decimals(values: pd.Series) -> int:
-    """The fewest decimals, up to six, that show a column of rounded numbers whole."""
-    return next((n for n in range(6) if not ((values.round(n) - values).abs() > 1e-9).any()), 6)

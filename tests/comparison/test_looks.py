@@ -1,4 +1,4 @@
-from termsieve.book.display.looks import looks
+from termsieve.comparison.looks import looks
 
 
 def test_a_method_keeps_its_look_under_any_spelling():
