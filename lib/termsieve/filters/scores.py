@@ -127,7 +127,7 @@ SCORES: dict[str, BuiltIn] = {
     "cmfs": BuiltIn(cmfs, "mean", "round-robin", "CMFS"),
     "ocfs": BuiltIn(ocfs, "mean", "round-robin", "OCFS"),
     "fcfs": BuiltIn(fcfs, "mean", "round-robin", "FCFS"),
-    "exfcfs": BuiltIn(exfcfs, "max", "round-robin", "ExFCFS"),
+    "exfcfs": BuiltIn(exfcfs, "max", "max", "ExFCFS"),
     "bns": BuiltIn(bns, "max", "round-robin", "BNS"),
     "gini": BuiltIn(gini, "sum", "round-robin", "Gini"),
     "dfs": BuiltIn(dfs, "sum", "sum", "DFS"),
