@@ -28,19 +28,26 @@ class Fit(NamedTuple):
     seconds: float
     on_train: np.ndarray  # F1 and accuracy on the training rows
     predicted: np.ndarray
-    leaked: np.ndarray | None  # the predictions of a model that was trained on the test rows too
+    # The diagnostics: the predictions of models that saw the test rows.
+    leaked: np.ndarray | None = None  # trained on all rows
+    refitted: np.ndarray | None = None  # trained on the test rows alone
 
 
 def refit(corpus: Corpus, classifier: str, columns: np.ndarray, seed: int, leak: bool) -> Fit:
-    """Train on the training rows and these columns; with `leak`, once more on all rows."""
+    """Train on the training rows and these columns; with `leak`, for the diagnostics too."""
     X, y, trains = corpus.counts[:, columns], corpus.membership[:, 1], corpus.split == "train"
     train, test = X[trains], X[~trains]
     started = time.process_time()
     model = fit_classifier(classifier, train, y[trains], seed)
     seconds = time.process_time() - started
     on_train = f1_and_accuracy(y[trains], model.predict(train), 2)
-    leaked = fit_classifier(classifier, X, y, seed).predict(test) if leak else None
-    return Fit(len(columns), seconds, on_train, model.predict(test), leaked)
+    fit = Fit(len(columns), seconds, on_train, model.predict(test))
+    if not leak:
+        return fit
+    return fit._replace(
+        leaked=fit_classifier(classifier, X, y, seed).predict(test),
+        refitted=fit_classifier(classifier, test, y[~trains], seed).predict(test),
+    )
 
 
 class Trial:
@@ -88,6 +95,26 @@ class Trial:
         mine, theirs = (self._resampled(fits, measure, generator) for fits in (ours, other))
         gap = np.zeros(len(mine)) if ours is other else mine - theirs
         return dict(zip(("lead", "low", "high"), np.round(estimate(gap), 6), strict=True))
+
+    def summary(self, fits: Sequence[Fit], diagnostics: Sequence[str] = ()) -> dict[str, float]:
+        """The means and spreads of a group of fits, with those of the named fields of `Fit`.
+
+        The measures called "new" leave out the test rows that repeat a training row.
+        """
+        new, predicted = ~self.repeated, np.array([fit.predicted for fit in fits])
+        protocols = {
+            "train": np.array([fit.on_train for fit in fits]),
+            "test": f1_and_accuracy(self.truth, predicted, 2),
+            "new": f1_and_accuracy(self.truth[new], predicted[:, new], 2),
+        }
+        for name in diagnostics:
+            said = np.array([getattr(fit, name) for fit in fits])
+            protocols[name] = f1_and_accuracy(self.truth, said, 2)
+        values: dict[str, Sequence[float]] = {"n_features": [fit.size for fit in fits]}
+        values["seconds"] = [fit.seconds for fit in fits]
+        for name, scores in protocols.items():
+            values[f"{name}_f1"], values[f"{name}_accuracy"] = scores.T.tolist()
+        return mean_and_spread(values)
 
     @cached_property
     def repeated(self) -> np.ndarray:

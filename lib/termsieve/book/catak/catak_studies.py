@@ -1,6 +1,6 @@
 """The studies behind Çatak's tables and his Figure 3. Values are fractions, as he prints them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from termsieve.book.catak.catak_fits import Fit, Trial, mean_and_spread
+from termsieve.book.catak.catak_readings import POPULATION, settings_of, trained_as
 from termsieve.book.catak.genetic_runs import Run, run_searches
+from termsieve.book.verdicts import AS_WRITTEN
 from termsieve.corpora.corpus import Corpus
-from termsieve.genetic.catak_classifiers import CLASSIFIERS, f1_and_accuracy
+from termsieve.genetic.catak_classifiers import CLASSIFIERS
 
 # The two answers that a search can give, and the field of `Run` that holds each.
 MASKS = {"best ever": "best", "last generation": "last"}
@@ -37,11 +39,11 @@ def masks(
     n_jobs: int = -1,
     runs: int = 5,
     generations: int = 1000,
-    population_size: int = 30,
+    population_size: int = POPULATION,
     train_rows: int | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Tables 2 to 4 with their controls: a row for each classifier, `mask` and `chosen_by`.
+    """Tables 2 to 4 as written, with controls: a row for each classifier, `mask` and `chosen_by`.
 
     `lead`, `low` and `high` compare test F1 with that of the search's mask (or, where there is
     none, of all features); `all_lead`, `all_low` and `all_high` with that of all features.
@@ -64,16 +66,27 @@ def masks(
             groups[mask, "filter"] = [order[:size] for size in sizes]
             groups[mask, "size only"] = [getattr(run, field) for run in size_only]
         fits = {key: trial.fits(classifier, group, leak=True) for key, group in groups.items()}
-        for (mask, chosen_by), own in fits.items():
-            over_all = trial.lead(own, fits["all", "all"])
-            rows.append(
-                {"classifier": classifier, "mask": mask, "chosen_by": chosen_by}
-                | {"filter": filters.get((mask, chosen_by), "")}
-                | _summary(trial, own)
-                | trial.lead(own, fits.get((mask, "search"), fits["all", "all"]))
-                | {f"all_{name}": value for name, value in over_all.items()}
-            )
+        rows += compared(trial, classifier, fits, filters, ["leaked"])
     return pd.DataFrame(rows)
+
+
+def compared(
+    trial: Trial,
+    classifier: str,
+    fits: Mapping[tuple[str, str], list[Fit]],
+    filters: Mapping[tuple[str, str], str],
+    diagnostics: Sequence[str],
+) -> list[dict[str, Any]]:
+    """The rows of `masks` for one classifier, from its fits by `mask` and `chosen_by`."""
+    whole = fits["all", "all"]
+    return [
+        {"classifier": classifier, "mask": mask, "chosen_by": chosen_by}
+        | {"filter": filters.get((mask, chosen_by), "")}
+        | trial.summary(own, diagnostics)
+        | trial.lead(own, fits.get((mask, "search"), whole))
+        | {f"all_{name}": value for name, value in trial.lead(own, whole).items()}
+        for (mask, chosen_by), own in fits.items()
+    ]
 
 
 def histories(
@@ -81,13 +94,14 @@ def histories(
     n_jobs: int = -1,
     runs: int = 5,
     generations: int = 1000,
-    population_size: int = 30,
+    population_size: int = POPULATION,
     train_rows: int | None = None,
     seed: int = 0,
+    reading: str = AS_WRITTEN,
 ) -> pd.DataFrame:
     """The course of the same searches: the first 10 generations, every tenth, and the last."""
     trial = Trial(corpus, n_jobs, seed, train_rows)
-    variants = [{"classifier": name} for name in CLASSIFIERS]
+    variants = [settings_of(name, reading) for name in CLASSIFIERS]
     searched = searches(trial, variants, runs, generations, population_size)
     return pd.concat(
         thinned(run.history)[["generation", *_HISTORY]]
@@ -106,13 +120,15 @@ def populations(
     generations: int = 1000,
     classifier: str = "svm",
     seed: int = 0,
+    reading: str = AS_WRITTEN,
 ) -> pd.DataFrame:
     """Figure 3: test accuracy and size by population; the lead is over the smallest population."""
     trial, sizes = Trial(corpus, n_jobs, seed), sorted(sizes)
-    variants = [{"classifier": classifier, "population_size": size} for size in sizes]
+    variants = [settings_of(classifier, reading) | {"population_size": size} for size in sizes]
     searched = dict(zip(sizes, searches(trial, variants, runs, generations), strict=True))
+    model = trained_as(classifier, reading)
     fits = {
-        (mask, size): trial.fits(classifier, [getattr(run, MASKS[mask]) for run in searched[size]])
+        (mask, size): trial.fits(model, [getattr(run, MASKS[mask]) for run in searched[size]])
         for mask, size in product(MASKS, sizes)
     }
     return pd.DataFrame(
@@ -134,8 +150,8 @@ def searches(
     trial: Trial,
     variants: Sequence[dict[str, Any]],
     runs: int,
-    generations: int,
-    population_size: int = 30,
+    generations: int = 1000,
+    population_size: int = POPULATION,
 ) -> list[list[Run]]:
     """For each variant of `GeneticSelector`'s settings, a search with each of `runs` seeds."""
     if not (type(runs) is int and runs > 0):
@@ -151,19 +167,3 @@ def thinned(history: pd.DataFrame) -> pd.DataFrame:
     """Enough generations to draw a history."""
     generation = history["generation"]
     return history[(generation < 10) | (generation % 10 == 0) | (generation == generation.max())]
-
-
-def _summary(trial: Trial, fits: list[Fit]) -> dict[str, float]:
-    truth, new = trial.truth, ~trial.repeated
-    predicted = np.array([fit.predicted for fit in fits])
-    protocols = {
-        "train": np.array([fit.on_train for fit in fits]),
-        "test": f1_and_accuracy(truth, predicted, 2),
-        "new": f1_and_accuracy(truth[new], predicted[:, new], 2),
-        "leaked": f1_and_accuracy(truth, np.array([fit.leaked for fit in fits]), 2),
-    }
-    values: dict[str, Sequence[float]] = {"n_features": [fit.size for fit in fits]}
-    values["seconds"] = [fit.seconds for fit in fits]
-    for name, scores in protocols.items():
-        values |= {f"{name}_f1": scores[:, 0].tolist(), f"{name}_accuracy": scores[:, 1].tolist()}
-    return mean_and_spread(values)

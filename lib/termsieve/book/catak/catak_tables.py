@@ -1,73 +1,47 @@
-"""Our results in the layout of Çatak's tables, beside the published numbers."""
+"""Our results in the layout of Çatak's tables, beside the published numbers.
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+`masks` is a table of `catak_results.both_readings`.
+"""
 
 import pandas as pd
 
-from termsieve.book.catak import catak_studies as catak
+from termsieve.book.book import Book
+from termsieve.book.catak.catak_results import STANDS_FOR, both_readings
 from termsieve.book.published import published
-from termsieve.corpora import BUNDLED, CorpusUnavailableError
+from termsieve.book.verdicts import AS_WRITTEN, RECONSTRUCTION
 
-if TYPE_CHECKING:
-    from termsieve.book import Book
-
-CORPORA = ("farm-ads", "news20-rebuilt", "rcv1-sample")
-STANDS_FOR = {"news20-rebuilt": "news20-binary", "rcv1-sample": "rcv1"}
 MEASURES = ["train_f1", "train_accuracy", "test_f1", "test_accuracy"]
-STUDIES: dict[str, Callable[..., pd.DataFrame]] = {
-    "corpus": catak.corpus_table,
-    "masks": catak.masks,
-    "histories": catak.histories,
-    "populations": catak.populations,
-}
-
-_SHORT = {"runs": 2, "generations": 50}
-_NEWS20 = {"sizes": [10, 20, 30, 40, 50], "generations": 50}
-_RCV1 = {"generations": 50}
-# Where a study is smaller than the paper's: the bundled task, and Figure 3, which would take hours.
-_REDUCED: dict[tuple[str, str], dict[str, Any]] = {
-    ("masks", "reuters-binary"): _SHORT,
-    ("histories", "reuters-binary"): _SHORT,
-    ("populations", "reuters-binary"): {"sizes": [10, 30, 60, 120], "runs": 2, "generations": 20},
-    ("populations", "farm-ads"): {"generations": 100},
-    ("populations", "news20-rebuilt"): _NEWS20,
-    ("populations", "news20-binary"): _NEWS20,
-    ("populations", "rcv1-sample"): _RCV1,
-    ("populations", "rcv1"): _RCV1,
-}
+CASE = ["corpus", "classifier"]
+# The fields of `Fit` that hold the diagnostics, and the rows that each was trained on.
+DIAGNOSTICS = {"leaked": "all rows", "refitted": "test rows alone"}
 
 
-def results(
-    book: "Book",
-    kind: str,
-    corpora: Sequence[str] = CORPORA,
-    table_1_split: bool = False,
-    **asked: Any,
-) -> pd.DataFrame:
-    """One of the `STUDIES` on each corpus, with columns for the corpus and the run's length.
+def printed_cells(book: Book) -> pd.DataFrame:
+    """`cells` for the committed experiment."""
+    return cells(both_readings(book, "masks"))
 
-    Settings in `asked` that are not None apply wherever the profile computes.
+
+def cells(masks: pd.DataFrame) -> pd.DataFrame:
+    """A row for each printed F1 and accuracy, with ours under each reading, all in percent.
+
+    `literal` and `reconstruction` never train on a test row. `leaked` and `refitted` repeat the
+    reconstruction, with the test cells taken from the `DIAGNOSTICS`.
     """
-    printed_split = published("catak_corpora").set_index("corpus")["train_docs"].to_dict()
-    tables = []
-    for corpus in [corpora] if isinstance(corpora, str) else corpora:
-        name, settings = f"catak_{kind}_{corpus}", dict(_REDUCED.get((kind, corpus), {}))
-        if book.profile == "full" or corpus in BUNDLED:
-            settings |= {key: value for key, value in asked.items() if value is not None}
-            if table_1_split and corpus in printed_split:
-                settings["train_rows"] = printed_split[corpus]
-        try:
-            table = book.result(name, STUDIES[kind], corpus, **settings)
-        except CorpusUnavailableError as error:
-            print(f"Skipping {corpus}: {error}")
-            continue
-        used = book.records[name]["settings"]
-        length = {key: used[key] for key in ("runs", "generations") if key in used}
-        tables.append(table.assign(corpus=corpus, **length))
-    if not tables:
-        raise CorpusUnavailableError(f"None of these corpora is at hand: {corpora}.")
-    return pd.concat(tables, ignore_index=True)
+    keys, both = [*CASE, "features"], cells_beside_paper(masks)
+    literal, rebuilt = (
+        both[both["reading"] == reading].set_index(keys) for reading in (AS_WRITTEN, RECONSTRUCTION)
+    )
+    by_measure = {}
+    for measure in MEASURES:
+        values = {
+            "paper": rebuilt[f"{measure}_paper"],
+            "literal": literal[measure],
+            "reconstruction": rebuilt[measure],
+        }
+        values |= {name: rebuilt[measure.replace("test", name)] for name in DIAGNOSTICS}
+        by_measure[measure] = (100 * pd.DataFrame(values)).round(4).assign(table=rebuilt["table"])
+    table = pd.concat(by_measure, names=["measure"]).reset_index()
+    return table.assign(stand_in=table["corpus"].isin(STANDS_FOR))
 
 
 def corpus_beside_paper(ours: pd.DataFrame) -> pd.DataFrame:
@@ -83,32 +57,45 @@ def cells_beside_paper(masks: pd.DataFrame) -> pd.DataFrame:
     """Our rows for all features and for the best mask ever, each with the printed values."""
     rows = masks[masks["chosen_by"].isin(["all", "search"]) & (masks["mask"] != "last generation")]
     rows = rows.assign(features=rows["chosen_by"].replace("search", "selected"))
-    paper = published("catak_results")
-    return _with_paper(rows, paper, ["classifier", "features"])
+    return _with_paper(rows, published("catak_results"), ["classifier", "features"])
 
 
 def beside(masks: pd.DataFrame, classifier: str) -> pd.DataFrame:
-    """One of Tables 2 to 4, as text: mean ± standard deviation, then the paper's rows."""
+    """One of Tables 2 to 4, as text: each printed row, then ours as mean ± standard deviation."""
     ours = masks[(masks["classifier"] == classifier) & masks["chosen_by"].isin(["all", "search"])]
     paper = published("catak_results").query("classifier == @classifier")
     rows = {}
     for corpus, own in ours.groupby("corpus", sort=False):
         original = STANDS_FOR.get(corpus, corpus)
-        for _, row in own.iterrows():
-            rows[corpus, "ours", row["mask"]] = row
         source = "paper" if original == corpus else f"paper, on {original}"
-        for _, row in paper[paper["corpus"] == original].iterrows():
-            rows[corpus, source, row["features"]] = row
+        for features, chosen_by in (("all", "all"), ("selected", "search")):
+            printed = paper[(paper["corpus"] == original) & (paper["features"] == features)]
+            rows |= {(corpus, features, source): row for _, row in printed.iterrows()}
+            for _, row in own[own["chosen_by"] == chosen_by].iterrows():
+                ending = ", last generation" if row["mask"] == "last generation" else ""
+                rows[corpus, features, row["reading"] + ending] = row
     table = pd.DataFrame(rows.values()).reset_index(drop=True)
     text = {name: with_spread(table, name) for name in MEASURES}
     shown = pd.DataFrame({"n_features": with_spread(table, "n_features", ",.0f"), **text})
-    return shown.set_axis(pd.MultiIndex.from_tuples(rows, names=["corpus", "source", "features"]))
+    return shown.set_axis(pd.MultiIndex.from_tuples(rows, names=["corpus", "features", "source"]))
+
+
+def by_case(masks: pd.DataFrame, chosen_by: str) -> pd.DataFrame:
+    """For one reading, a row a case: all features, the returned mask, or a control of its size."""
+    rows = masks[masks["mask"].isin(["all", "best ever"]) & (masks["chosen_by"] == chosen_by)]
+    return rows.set_index(CASE)
 
 
 def with_spread(table: pd.DataFrame, name: str, form: str = ".3f") -> pd.Series:
     """A column as "mean ± sd", or the bare value where there is one run."""
     spread = table[f"{name}_sd"].map(lambda sd: "" if pd.isna(sd) else f" ± {sd:{form}}")
     return table[name].map(lambda mean: f"{mean:{form}}") + spread
+
+
+def with_interval(table: pd.DataFrame) -> pd.Series:
+    """The column `lead` as "lead (low, high)"."""
+    form = "{lead:+.3f} ({low:+.3f}, {high:+.3f})"
+    return table.apply(lambda row: form.format(**row), axis="columns")
 
 
 def _with_paper(ours: pd.DataFrame, paper: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

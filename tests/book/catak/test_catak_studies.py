@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.svm import LinearSVC
 
 from termsieve import GeneticSelector
+from termsieve.book.catak import catak_reconstruction as reconstruction
 from termsieve.book.catak import catak_studies as catak
 from termsieve.book.catak.catak_fits import Fit, Trial
 from termsieve.corpora.two_class import two_class_corpus
@@ -71,7 +73,7 @@ def test_table_1_counts_repeats_under_either_split(corpus):
 
 def test_an_interval_widens_with_the_spread_of_the_runs(corpus):
     trial = Trial(corpus)
-    right, wrong = (Fit(1, 0, None, said, None) for said in (trial.truth, ~trial.truth))
+    right, wrong = (Fit(1, 0, None, said) for said in (trial.truth, ~trial.truth))
     assert trial.lead([right] * 4, [wrong] * 4, "accuracy") == {"lead": 1, "low": 1, "high": 1}
     mixed = trial.lead([right, wrong], [wrong] * 4, "accuracy")
     assert mixed == {"lead": 0.5, "low": 0, "high": 1}
@@ -80,3 +82,47 @@ def test_an_interval_widens_with_the_spread_of_the_runs(corpus):
 def test_no_runs_is_an_error(corpus):
     with pytest.raises(ValueError, match="runs must be"):
         catak.masks(corpus, 1, runs=0)
+
+
+def flips(corpus, classifier, seed, **length):
+    options = {"mutation": "flip", "objective": "f1", "validation_fraction": None}
+    search = GeneticSelector(classifier, random_state=seed, **options, **length)
+    return search.fit(corpus.train.counts, corpus.train.labels).support_
+
+
+def test_the_reconstruction_and_its_diagnostics_equal_plain_scikit_learn(corpus):
+    table = reconstruction.masks(corpus, 1, **(SHORT | {"runs": 1}))
+    row = table.set_index(["classifier", "mask", "chosen_by"]).loc["sgd", "best ever", "search"]
+    on = flips(corpus, "sgd-optimal", 0, population_size=6, generations=4)
+    X, y = corpus.counts[:, on], corpus.labels
+
+    def f1(trained, scored):
+        model = SGDClassifier(max_iter=5, tol=None, random_state=0).fit(X[trained], y[trained])
+        return f1_score(y[scored], model.predict(X[scored]))
+
+    train, test = slice(270), slice(270, None)
+    expected = {
+        "n_features": on.sum(),
+        "train_f1": f1(train, train),
+        "test_f1": f1(train, test),
+        "leaked_f1": f1(slice(None), test),
+        "refitted_f1": f1(test, test),
+    }
+    assert row[list(expected)].to_dict() == pytest.approx(expected, abs=1e-6)
+
+
+def test_every_population_gets_the_same_evaluations(corpus):
+    table = reconstruction.trade_off(corpus, 1, evaluations=[24], sizes=[4, 12], runs=1)
+    assert table["generation"].tolist() == [5, 1]
+    sizes = [
+        flips(corpus, "svm", 0, population_size=p, generations=g).sum()
+        for p, g in [(4, 5), (12, 1)]
+    ]
+    assert table["n_features"].tolist() == sizes
+
+
+def test_a_long_run_stops_on_the_way_and_never_loses_fitness(corpus):
+    table = reconstruction.long_runs(corpus, 1, ["svm"], runs=1, generations=12)
+    assert table["generation"].tolist() == [0, 10, 12]
+    assert table["train_f1"].is_monotonic_increasing
+    assert table["train_f1"].iloc[-1] > table["random_train_f1"].iloc[-1]
