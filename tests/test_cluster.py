@@ -4,11 +4,10 @@ import pandas as pd
 import pytest
 
 from termsieve import FilterSelector, GeneticSelector, TermCounter
-from termsieve.book.own_corpus import cross_validate
-from termsieve.corpora.files import Documents
+from termsieve.corpora.files import CorpusFile
 from termsieve.corpora.reuters import read_sample
 from termsieve.genetic.repeats import repeat_search
-from termsieve.selection import Selection
+from termsieve.selection import Selection, select_terms
 
 distributed = pytest.importorskip("distributed")
 import dask  # noqa: E402
@@ -32,6 +31,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("y", [FIRST_LABEL, MEMBERSHIP.to_numpy()], ids=["one", "several"])
 def test_sums_over_partitions_equal_those_in_memory(client, y):
     parts = [(COUNTS[start : start + 40], y[start : start + 40]) for start in range(0, len(y), 40)]
@@ -45,6 +45,7 @@ def test_sums_over_partitions_equal_those_in_memory(client, y):
     np.testing.assert_array_equal(alone.scores_, on_cluster.scores_)
 
 
+@pytest.mark.slow
 def test_partitions_of_raw_text_give_the_selection_in_memory(client):
     counter, selector = TermCounter(ngram_range=(1, 2), min_df=4), FilterSelector("fcfs", 40)
     frame = dd.from_pandas(ARTICLES.reset_index(drop=True), npartitions=5)
@@ -68,6 +69,28 @@ def test_a_bad_frame_names_its_cause(columns, cause):
         select_partitioned(frame, FilterSelector())
 
 
+LISTS = [["a", "b"], ["a"], ["b"], []]
+LAYOUTS = {
+    "lists": ({"label": [list(np.array(one)) for one in LISTS]}, {"keep_unlabelled": True}),
+    "tuples": ({"label": list(map(tuple, LISTS))}, {"skip_unlabelled": True}),
+    "arrays": ({"label": [np.array(one) for one in ([0.0, 2], [0.0], [2.0], [2.0])]}, {}),
+    "flags": ({"a": [1, 1, 0, 0], "b": [True, False, True, False]}, {"label": ["a", "b"]}),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_dask_frame_is_read_as_a_pandas_frame_is(layout):
+    columns, options = LAYOUTS[layout]
+    frame = pd.DataFrame({"title": ["oil", "oil", None, "tin"], "body": ["gas", "", "gas", "x"]})
+    frame, options = frame.assign(**columns), {"text": ["title", "body"], **options}
+    expected = select_terms(CorpusFile(frame, **options), FilterSelector(k=2))
+    assert expected.method["categories"] == 2
+    for given in (frame, dd.from_pandas(frame, npartitions=2)):  # Dask turns lists into text
+        with dask.config.set(scheduler="synchronous"):
+            selection = select_partitioned(given, FilterSelector(k=2), **options)
+        pd.testing.assert_frame_equal(selection.report, expected.report)
+
+
 @pytest.fixture
 def here_and_on_cluster(client, tmp_path, monkeypatch):
     def tasks_done():
@@ -85,18 +108,7 @@ def here_and_on_cluster(client, tmp_path, monkeypatch):
     return both
 
 
-def test_a_study_gives_the_same_table_on_a_cluster(here_and_on_cluster, monkeypatch):
-    monkeypatch.setattr("termsieve.book.own_corpus.FEWEST_FOR_WORKERS", 0)
-    texts = ARTICLES["text"].to_numpy(dtype=object)
-    documents = Documents(texts, MEMBERSHIP.to_numpy(), MEMBERSHIP.columns.to_numpy(), None)
-    here, there = here_and_on_cluster(
-        lambda n_jobs: cross_validate(
-            documents, TermCounter(), ["exfcfs"], [20], folds=3, n_jobs=n_jobs
-        )
-    )
-    pd.testing.assert_frame_equal(here, there, check_exact=True)
-
-
+@pytest.mark.slow
 def test_repeated_searches_give_the_same_masks_on_a_cluster(here_and_on_cluster):
     def masks(n_jobs):
         selector = GeneticSelector("svm", population_size=6, generations=3)

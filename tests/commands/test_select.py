@@ -26,7 +26,8 @@ def select(tmp_path, monkeypatch, capsys):
     Path("stop.txt").write_text("\ufeffDer | article\ndie, das\n# vom\n", encoding="utf-8")
 
     def select(options, file="a.csv"):
-        status = main(["select", file, "--text", "body", "--label", "topic", *options.split()])
+        label = [] if "--label" in options else ["--label", "topic"]
+        status = main(["select", file, "--text", "body", *label, *options.split()])
         return status, *capsys.readouterr()
 
     return select
@@ -69,12 +70,27 @@ def test_without_output_the_table_is_printed_and_a_warning_is_one_line(select):
         ("--label nope", "a.csv", "no column 'nope'"),
         ("--label body", "a.csv", "both the column"),
         ("", "absent.csv", "no file or folder"),
-        ("--score nope", "a.csv", "Choose greedy or"),
+        ("--score nope", "a.csv", "Choose one of: greedy"),
         ("--score greedy --merge max", "a.csv", "--merge is for the filters"),
         ("-k 0", "a.csv", "at least 1"),
         ("--ngrams two", "a.csv", "ngrams must"),
         ("--min-df 9", "a.csv", "No term reaches"),
-        ("--stop-words german", "a.csv", "no file 'german'"),
+        (
+            "--stop-words ann,bob",
+            "a.csv",
+            "no file 'ann,bob'. To add words to a list, pass --extra",
+        ),
+        ("--extra-stop-words names.txt", "a.csv", "no file 'names.txt'"),
+        ("--stop-words none --stop-words german", "a.csv", "both none and a list"),
+        ("--ngrams 11", "a.csv", "--ngrams must"),
+        ("--text BODY", "a.csv", "'body' is named twice"),
+        ("--skip-unlabelled --keep-unlabelled", "a.csv", "not both"),
+        ("--sheet one", "a.csv", "no use for --sheet"),
+        ("--no-header", "a.svm", "no use for --no-header"),
+        ("--text title", "a.svm", "no use for --text"),
+        ("--output t.csv.zst", "a.csv", "cannot end in .zst"),
+        ("--save t.json.gz", "a.csv", "cannot end in .gz"),
+        ("--save OLD.csv", "a.csv", "overwrite the file of --output"),
         ("--encoding nope", "a.csv", "Unknown encoding"),
         ("--format xml", "a.csv", "Unknown format"),
         ("--output ./a.csv", "a.csv", "overwrite the corpus"),
@@ -90,12 +106,14 @@ def test_without_output_the_table_is_printed_and_a_warning_is_one_line(select):
 def test_bad_input_gets_one_line_and_loses_nothing(select, options, file, cause):
     Path("old.csv").write_text("old")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    status, printed, said = select(f"--output old.csv {options}", file)
+    output = "" if "--output" in options else "--output old.csv"
+    status, printed, said = select(f"{output} {options}", file)
     assert (status, printed, said.count("\n")) == (2, "", 1)
     assert cause in said
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.slow
 def test_it_runs_without_the_extras_and_prints_utf_8_in_any_locale(select):
     script = (
         "import sys; sys.modules.update(dict.fromkeys("
@@ -106,3 +124,28 @@ def test_it_runs_without_the_extras_and_prints_utf_8_in_any_locale(select):
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run(command, env=os.environ | locale, capture_output=True, check=True)
     assert "häuser" in done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["-k 1 -k 2", "--quotes --no-quotes", "-o b.csv --output c.csv", "--min-df 1 --min-df 2"],
+)
+def test_a_second_value_is_refused_not_dropped(select, capsys, options):
+    with pytest.raises(SystemExit, match="2"):
+        select(options)
+    assert "is given twice" in capsys.readouterr().err
+
+
+def test_stop_lists_and_extra_words_add_up(select):
+    Path("more.txt").write_text("stadt")
+    _, printed, _ = select(
+        "--stemmer none --stop-words stop.txt --stop-words more.txt -o - "
+        "--extra-stop-words haus,häuser --extra-stop-words Feld --max-df 1"
+    )
+    assert set(pd.read_csv(io.StringIO(printed))["term"]) == {"vom", "voll", "felder"}
+
+
+def test_the_corpus_under_another_name_is_not_overwritten(select):
+    Path("same.csv").hardlink_to("a.csv")  # as A.csv is, on a disk that ignores case
+    status, _, said = select("-o same.csv")
+    assert (status, "overwrite the corpus" in said) == (2, True)

@@ -28,7 +28,7 @@ def source(tmp_path, monkeypatch):
     ("selector", "counter"),
     [
         (FilterSelector("exfcfs", 30), TermCounter()),
-        (FilterSelector("cmfs", 30, "max"), TermCounter(ngram_range=(1, 2), min_df=3)),
+        (FilterSelector("cmfs", 30, "max"), TermCounter(ngram_range=(1, 2), min_df=3, max_df=0.2)),
         (FilterSelector("chi", 30), TermCounter(stop_words=None, stemmer=None, min_df=0.05)),
         (GreedySelector(30), TermCounter()),
     ],
@@ -53,6 +53,7 @@ def test_svmlight_gives_the_features_of_the_matrix_in_memory(source, tmp_path, w
         selection.transform(["oil"])
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_documents(source, tmp_path):
     def peak(copies):
         pd.concat([ARTICLES] * copies).to_csv(source.path)
@@ -67,7 +68,11 @@ def test_memory_does_not_grow_with_the_documents(source, tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "cause"),
-    [("DISTINCT_TERMS", "100 distinct terms"), ("TERM_CATEGORY_PAIRS", "min-df")],
+    [
+        ("DISTINCT_TERMS", "100 distinct terms"),
+        ("TERM_CATEGORY_PAIRS", "min_df="),
+        ("OCCURRING_PAIRS", "in which it occurs"),
+    ],
 )
 def test_a_vocabulary_past_a_limit_is_refused(source, monkeypatch, limit, cause):
     monkeypatch.setattr(limits, limit, 100)
@@ -101,7 +106,7 @@ def test_document_counts_in_the_report_are_those_of_the_texts(source):
 
 def test_past_its_limit_greedy_chooses_on_a_sample_and_reports_on_all(source, monkeypatch):
     monkeypatch.setattr(limits, "GREEDY_DOCUMENTS", 100)
-    with pytest.warns(UserWarning, match="a random 100 of the 150"):
+    with pytest.warns(UserWarning, match=r"a random \d+ of the 150"):
         selection = select_terms(source, GreedySelector(10))
     held = selection.transform(ARTICLES["text"]).toarray() > 0
     np.testing.assert_array_equal(selection.report["documents"], held.sum(axis=0))
@@ -109,3 +114,26 @@ def test_past_its_limit_greedy_chooses_on_a_sample_and_reports_on_all(source, mo
     with pytest.warns(UserWarning):
         in_one_batch = select_terms(source, GreedySelector(10))
     pd.testing.assert_frame_equal(in_one_batch.report, selection.report)
+
+
+def test_the_limit_on_occurring_pairs_is_exact(source, monkeypatch):
+    counts = TermCounter().fit_transform(ARTICLES["text"])
+    pairs = np.count_nonzero(MEMBERSHIP.to_numpy().T @ counts)
+    monkeypatch.setattr("termsieve.selection.capacity._CATEGORIES_AT_A_TIME", 3)
+    monkeypatch.setattr(limits, "OCCURRING_PAIRS", pairs)
+    select_terms(source, FilterSelector(k=1))
+    monkeypatch.setattr(limits, "OCCURRING_PAIRS", pairs - 1)
+    with pytest.raises(ValueError, match="in which it occurs"):
+        select_terms(source, FilterSelector(k=1))
+
+
+def test_the_sample_keeps_a_category_that_an_even_one_would_lose(monkeypatch):
+    monkeypatch.setattr(limits, "GREEDY_DOCUMENTS", 60)
+    monkeypatch.setattr(words, "BATCH_DOCUMENTS", 700)
+    rows = [("spade", "garden"), ("whisk", "kitchen")] * 3000
+    rows[5::1200] = [("zebra", "zoo")] * 5
+    with pytest.warns(UserWarning, match="a random 60 of the 6,000"):
+        selection = select_terms(pd.DataFrame(rows, columns=["text", "label"]), GreedySelector(3))
+    zebra = selection.report.set_index("term").loc["zebra"]
+    assert zebra["score"] > 0
+    assert (zebra["category"], zebra["documents"]) == ("zoo", 5)

@@ -1,12 +1,13 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
@@ -54,6 +55,8 @@ def test_format_1_opens_and_counts_new_text():
         {},
         {"stop_words": None, "stemmer": "french", "ngram_range": (1, 3), "min_df": np.int64(1)},
         {"stop_words": {"Oil"}, "stemmer": None, "token_pattern": r"\S+", "min_df": 0.1},
+        {"extra_stop_words": ["rose's"], "max_df": 0.5, "stop_words": None, "strip_html": True},
+        {"stop_words": "turkish", "stemmer": "turkish", "ngram_range": (1, 2)},
         {"criterion": lambda c: c.A / 3},
     ],
 )
@@ -77,7 +80,7 @@ def test_a_selection_starts_a_pipeline_that_can_be_cloned():
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda saved: saved.update(version=2), "version 2.*Upgrade"),
+        (lambda saved: saved.update(version=3), "version 3.*Upgrade"),
         (lambda saved: saved.pop("format"), "not a saved selection"),
         (lambda saved: saved.pop("terms"), "'terms' is missing"),
         (lambda saved: saved.update(terms=[]), "one or more distinct"),
@@ -119,3 +122,62 @@ def test_a_counter_and_a_selector_must_belong_together():
         Selection.from_fitted(TermCounter().fit(TEXTS), selector)
     with pytest.raises(ValueError, match="needs a TermCounter"):
         Selection.from_fitted(CountVectorizer().fit(TEXTS), selector)
+
+
+def edited(tmp_path, term, readable, **preprocessing):
+    """The released file, with one term and other settings."""
+    saved = json.loads(FORMAT_1.read_bytes())
+    saved["terms"] = [saved["terms"][0] | {"term": term, "readable": readable}]
+    saved["preprocessing"] |= preprocessing
+    (tmp_path / "a.json").write_text(json.dumps(saved))
+    return tmp_path / "a.json"
+
+
+def test_format_2_opens_with_its_settings():
+    selection = Selection.load(FORMAT_1.with_name("selection_format_2.json"))
+    assert selection.get_feature_names_out().tolist() == ["harvest", "oil"]
+    assert selection.counter.max_df == 0.5
+    assert selection.transform(['<a title="oil">harvests</a>']).toarray().tolist() == [[1, 0]]
+
+
+def test_a_selection_is_format_1_unless_that_would_be_miscounted(tmp_path):
+    for options, version in [({"max_df": 3, "stop_words": "dutch"}, 1), ({"strip_html": True}, 2)]:
+        selection_of(**options).save(tmp_path / "a.json")
+        assert json.loads((tmp_path / "a.json").read_bytes())["version"] == version
+
+
+def test_a_stop_word_that_stopped_nothing_in_format_1_still_stops_nothing(tmp_path):
+    selection = Selection.load(edited(tmp_path, "isn", "isn", stop_words=["isn't", "the"]))
+    assert selection.transform(["isn't"]).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        # PyStemmer 2 gave "licham" for "lichamen"; version 3 gives "lichaam".
+        ({"stemmer": "dutch"}, "another version of PyStemmer.*1 of its 1 terms.*dutch_porter"),
+        ({"stemmer": "dutch_porter", "pystemmer": "1.0"}, "stemmed by PyStemmer 1.0"),
+        ({"stemmer": "turkish"}, "Turkish I"),
+    ],
+)
+def test_stems_that_may_have_moved_are_pointed_out(tmp_path, settings, cause):
+    with pytest.warns(UserWarning) as caught:
+        Selection.load(edited(tmp_path, "licham", "lichamen", **settings))
+    assert re.search(cause, str(caught[0].message))
+
+
+def test_in_vocabulary_order_it_replaces_the_first_steps_of_a_fitted_pipeline(tmp_path):
+    texts, labels = ["zinc oil", "zinc", "zinc", "corn oil", "corn", "barley"], list("aaabbc")
+    steps = TermCounter(), FilterSelector("df", 3), TfidfTransformer(), MultinomialNB()
+    model = make_pipeline(*steps).fit(texts, labels)
+    ranked = Selection.from_fitted(model[0], model[1])
+    assert ranked.get_feature_names_out().tolist() == ["zinc", "corn", "oil"]
+    ranked.in_vocabulary_order().save(tmp_path / "a.json")
+    light = make_pipeline(Selection.load(tmp_path / "a.json"), model[2], model[3])
+    np.testing.assert_array_equal(light.predict_proba(texts), model.predict_proba(texts))
+
+
+@pytest.mark.parametrize(("write", "name"), [("to_csv", "a.csv.zst"), ("save", "a.json.gz")])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, write, name):
+    with pytest.raises(ValueError, match="would hold plain"):
+        getattr(selection_of(), write)(tmp_path / name)

@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from termsieve.text import TermCounter, conflate, count_words, stems, words
+from termsieve.text.stop_lists import LANGUAGES, listed_words
 
 WORDS = [
     "Running",
@@ -80,13 +81,13 @@ def test_every_script_keeps_its_words(text, expected):
 
 
 @pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2), (2, 2), (2, 4)])
-@pytest.mark.parametrize("min_df", [1, 3, 0.05])
-def test_counts_equal_count_vectorizer_with_nltk(small_batches, ngram_range, min_df):
+@pytest.mark.parametrize(("min_df", "max_df"), [(1, 1.0), (3, 20), (0.05, 0.4)])
+def test_counts_equal_count_vectorizer_with_nltk(small_batches, ngram_range, min_df, max_df):
     def tokens(text):
         kept = [word for word in re.findall("[a-z]{2,}", text) if word not in ENGLISH_STOP_WORDS]
         return [PorterStemmer().stem(word) for word in kept]
 
-    options = {"ngram_range": ngram_range, "min_df": min_df}
+    options = {"ngram_range": ngram_range, "min_df": min_df, "max_df": max_df}
     peer = CountVectorizer(tokenizer=tokens, token_pattern=None, **options)
     counter = TermCounter(**options)
     train, test = random_texts(0), [*random_texts(1), "unseen oil"]
@@ -101,7 +102,7 @@ def test_counts_equal_count_vectorizer_with_nltk(small_batches, ngram_range, min
 
 def test_each_word_is_stemmed_once(small_batches, monkeypatch):
     stemmed = []
-    monkeypatch.setattr(stems, "porter", lambda: lambda word: stemmed.append(word) or word)
+    monkeypatch.setattr(stems, "porter_stem", lambda word: stemmed.append(word) or word)
     TermCounter().fit_transform(random_texts(0))
     assert sorted(stemmed) == ["don", "oil", "priced", "prices", "run", "running", "runs"]
 
@@ -159,7 +160,10 @@ def test_conflated_word_counts_equal_the_counter(options):
         ({"min_df": 2}, ["oil"], "min_df=2"),
         ({"min_df": 2.5}, ["oil"], "min_df must"),
         ({"stemmer": "klingon"}, ["oil"], "Unknown stemmer.*german"),
-        ({"stop_words": "german"}, ["oil"], "list of words"),
+        ({"stop_words": "klingon"}, ["oil"], "list of words.*german"),
+        ({"extra_stop_words": "oil"}, ["oil"], "list of words"),
+        ({"max_df": 1.5}, ["oil"], "max_df must"),
+        ({"max_df": 0.5}, ["oil"], "stays within max_df=0.5"),
         ({"ngram_range": (2, 1)}, ["oil"], "ngram_range"),
         ({"ngram_range": 2}, ["oil"], "ngram_range"),
         ({"token_pattern": "("}, ["oil"], "not a regular expression"),
@@ -174,3 +178,45 @@ def test_bad_input_names_its_cause(options, texts, cause):
 def test_transform_needs_a_fit():
     with pytest.raises(NotFittedError):
         TermCounter().transform(["oil"])
+
+
+def terms_of(text, **options):
+    return list(TermCounter(**{"stemmer": None} | options).fit([text]).vocabulary_)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "terms"),
+    [
+        ("isn’t sharp", {"stop_words": ["ISN'T"]}, ["sharp"]),
+        ("isn't isn", {"stop_words": ["isn't"], "token_pattern": r"\S+"}, ["isn"]),
+        ("isn't sharp", {"stop_words": ["isn't"], "token_pattern": r"\w+"}, ["sharp"]),
+        ("be", {"token_pattern": r"\w"}, ["b", "e"]),
+        ("为什么 石油", {"stop_words": ["为什么"]}, ["石油"]),
+        ("the spade of Ann", {"extra_stop_words": ["Ann"]}, ["spade"]),
+        ("the Ann", {"stop_words": None, "extra_stop_words": np.array(["ann"])}, ["the"]),
+        ("der Spaten für the", {"stop_words": "german"}, ["spaten", "the"]),
+        ("IŞIK Işık ışık İL I\u0307l il", {"stemmer": "turkish"}, ["il", "ışık"]),
+        ("ılık tabak", {"stemmer": "turkish", "stop_words": ["ILIK"]}, ["tabak"]),
+    ],
+)
+def test_stop_words_and_letter_case(text, options, terms):
+    assert terms_of(text, **options) == terms
+
+
+def test_every_language_has_a_list():
+    assert [name for name in LANGUAGES if len(listed_words(name)) < 20] == []
+
+
+@pytest.mark.parametrize(
+    ("html", "terms"),
+    [
+        ("rake<br />hoe&nbsp;caf&eacute;&quot;", ["café", "hoe", "rake"]),
+        ('<a href="http://shed" title="a>b c">spade</a><!-- note -->', ["spade"]),
+        ("<style>td {color: red}</style><td><b>r</b>ake</td><td>hoe", ["hoe", "rake"]),
+        ("<script>if (aa<bb) cc()</script>rake", ["rake"]),
+        ("rake < hoe, hoe<spade R&D", ["hoe", "rake", "spade"]),
+        ("<![bogus]>rake <![CDATA[hoe]]>", ["hoe", "rake"]),
+    ],
+)
+def test_html_is_stripped_to_what_a_reader_sees(html, terms):
+    assert terms_of(html, strip_html=True) == terms

@@ -1,8 +1,13 @@
 import bz2
 import gzip
+import io
 import json
+import lzma
+import zipfile
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from termsieve.corpora.files import CorpusFile, limits, read_documents
@@ -28,7 +33,34 @@ def json_lines(*labels):
     return "".join(json.dumps({"text": "oil", "label": label}) + "\n" for label in labels)
 
 
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def workbook(options=None, **sheets):
+    with pd.ExcelWriter(content := io.BytesIO(), engine="openpyxl") as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, **{"index": False} | (options or {}))
+    return content.getvalue()
+
+
 SAVED = {
+    "broken-header.csv": CSV.replace("id", '"a, b\n(c)"', 1),
+    "broken-between.csv": FRAME.set_axis(["a\nb", "text", "label"], axis=1)
+    .iloc[:, [1, 0, 2]]
+    .to_csv(index=False),
+    "open-title.csv": '"Oil\n' + CSV,
+    "orange.csv": CSV.replace("label\n", "label\nc,string,NA None\n,meta,class\n", 1),
+    "array.json": "\ufeff\n " + FRAME.to_json(orient="records"),
+    "lines.json": JSONL,
+    "packed.csv.xz": lzma.compress(CSV.encode()),
+    "packed.csv.zst": pa.compress(CSV.encode(), "zstd", asbytes=True),
+    "mac.zip": zipped({"a/t.csv": CSV, "__MACOSX/a/._t.csv": "", "a/README.md": ""}),
+    "parquet.zip": zipped({"t.parquet": FRAME.to_parquet()}),
+    "offset.xlsx": workbook({"startrow": 3, "startcol": 2}, blank=pd.DataFrame(), rows=FRAME),
     "clean.csv": CSV,
     "capitals.CSV": CSV,
     "bom.csv": "\ufeff" + FRAME[["text", "label"]].to_csv(index=False),
@@ -61,7 +93,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_refused_until_it_is_named(read, encoding):
-    with pytest.raises(ValueError, match=r"not utf-8 text.*--encoding"):
+    with pytest.raises(ValueError, match=r"not utf-8 text.*encoding='cp1252'"):
         read(CSV.encode(encoding))
     assert read(CSV.encode(encoding), encoding=encoding).X.tolist() == TEXTS
 
@@ -103,7 +135,7 @@ def test_without_a_separator_a_cell_is_one_label(read):
         ("Grain", "look alike.*'Grain' and 'grain'"),
         ("grain.", "look alike"),
         ("1.0", "look alike.*'1' and '1.0'"),
-        ("grain;1", "--label-separator ';'"),
+        ("grain;1", "label_separator=';'"),
     ],
 )
 def test_labels_that_may_be_slips_are_kept_and_pointed_out(read, odd, message):
@@ -148,7 +180,7 @@ def test_a_format_that_cannot_fit_the_path_is_refused(read, tmp_path):
 
 def test_quotation_marks_in_a_tsv_that_never_quotes(read):
     content = 'text\tlabel\n"One.\ta\nTwo."\tb\nThree\ta\nFour\tb\n'
-    with pytest.raises(ValueError, match=r"line 2.*--no-quotes"):
+    with pytest.raises(ValueError, match=r"line 2.*quotes=False"):
         read(content, "a.tsv")
     assert read(content, "a.tsv", quotes=False).X.tolist() == ['"One.', 'Two."', "Three", "Four"]
     assert read(content + "Five\ta", "a.tsv", quotes=True).X[0] == "One.\ta\nTwo."
@@ -174,12 +206,19 @@ REFUSED = {
     "bare-comma.csv": (CSV + "4,oil, gas,NA\n", "line 7 has 4 fields"),
     "open-quote.csv": (CSV + '4,"oil,NA\n5,gas,NA\n', "line 7: a quoted field does not close"),
     "no-bom.csv": ("text,label\n".encode("utf-16-le"), "utf-16"),
-    "array.json": (FRAME.to_json(orient="records"), "no array"),
+    "cut.json": (FRAME.to_json(orient="records", indent=1)[:-9], "not valid JSON at line"),
+    "arrays.json": (FRAME.to_json(orient="values"), "item 1 is not a JSON object"),
+    "no-text.jsonl": ('{"body": "x", "label": 1}', "no column 'text'.*'body'.*text="),
+    "parquet.csv": (FRAME.to_parquet(), "it is a Parquet file"),
+    "gzip.csv": (gzip.compress(CSV.encode()), "compressed with gzip"),
+    "two.zip": (zipped({"train.csv": CSV, "test.csv": CSV}), "one table.*'train.csv', 'test.csv'"),
+    "cut.zip": (zipped({"a.csv": CSV})[:-30], "cut short"),
+    "sheets.xlsx": (workbook(a=FRAME, b=FRAME), "2 sheets: 'a', 'b'.*sheet="),
     "broken.jsonl": (JSONL + '{"text": ', "line 5 is not valid JSON"),
     "deep.jsonl": ("[" * 100_000, "not valid JSON"),
     "nested-text.jsonl": ('{"text": ["x"], "label": 1}', "line 1: the text is list"),
     "nested-label.jsonl": (json_lines({"a": 1}), "line 1: a label must be"),
-    "book.xlsx": ("PK", "Save a workbook as CSV"),
+    "book.xlsx": ("PK", "cannot be read as a workbook"),
     "identifiers.jsonl": (json_lines(*range(2000)) + "never read", "line 1001.*1,000 categories"),
 }
 
@@ -207,3 +246,80 @@ def test_a_corpus_too_large_for_memory_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text(CSV, encoding="utf-8")
     with pytest.raises(ValueError, match=r"3 documents.*termsieve select"):
         read_documents(CorpusFile(tmp_path / "a.csv"), max_documents=3)
+
+
+def test_a_json_array_has_a_limit_but_not_that_of_a_line(read, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 20)
+    assert read(SAVED["array.json"], "a.json").X.tolist() == TEXTS
+    monkeypatch.setattr(limits, "JSON_ARRAY_CHARACTERS", 50)
+    with pytest.raises(ValueError, match="limit of 50 characters for a JSON array"):
+        read(SAVED["array.json"], "a.json")
+
+
+def test_a_json_row_without_the_text_key_has_an_empty_text(read):
+    with pytest.warns(UserWarning, match="no text.*line 1"):
+        assert read('{"label": "NA"}\n' + JSONL, "a.jsonl").X.tolist() == ["", *TEXTS]
+
+
+def test_a_named_sheet_with_merged_labels_and_whole_numbers(read):
+    merged = pd.DataFrame({"label": [1, 1, 2, 2], "n": range(4), "text": ["oil", 7, "x", "y"]})
+    content = workbook({"index": True}, notes=FRAME, Data=merged.set_index(["label", "n"]))
+    documents = read(content, "a.xlsx", sheet="data")
+    assert documents.X.tolist() == ["oil", "7", "x", "y"]
+    assert documents.y.tolist() == ["1", "1", "2", "2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.csv", FRAME.to_csv(index=False, header=False, sep=";"), {"separator": ";"}),
+        ("a.xlsx", workbook({"header": False}, rows=FRAME), {}),
+    ],
+    ids=["csv", "excel"],
+)
+def test_without_a_header_no_row_is_lost(read, name, content, options):
+    with pytest.raises(ValueError, match="header=False"):
+        read(content, name, **options)
+    assert read(content, name, header=False, text=2, label=3, **options).X.tolist() == TEXTS
+
+
+def test_without_a_header_a_repeat_of_the_first_row_is_a_document(read):
+    assert len(read("a,x\nb,y\na,x\nb,y\n", header=False, text=2, label=1).X) == 4
+
+
+def test_partitions_are_columns_and_keep_their_spelling(tmp_path):
+    frame = FRAME.assign(label=["01", "a/b c", "01", "a/b c"], year=[2020, 2020, 2021, 2021])
+    frame.to_parquet(tmp_path / "table", partition_cols=["year", "label"])
+    documents = read_documents(CorpusFile(tmp_path / "table", groups="year"))
+    assert documents.X.tolist() == TEXTS
+    assert documents.y.tolist() == frame["label"].tolist()
+    assert documents.groups.tolist() == ["2020", "2020", "2021", "2021"]
+    (tmp_path / "table" / "other").mkdir()
+    with pytest.raises(ValueError, match="is a folder"):
+        read_documents(CorpusFile(tmp_path / "table", encoding="latin-1"))
+
+
+@pytest.mark.parametrize("described", [lambda one: [one], lambda one: {"feature": one}])
+def test_hugging_face_names_a_list_of_classes(tmp_path, described):
+    features = {"label": described({"_type": "ClassLabel", "names": ["b", "a"]})}
+    table = pa.table({"text": ["x"] * 3, "label": [[0, 1], [1], [0]]})
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    pq.write_table(table.replace_schema_metadata(metadata), tmp_path / "a.parquet")
+    documents = read_documents(tmp_path / "a.parquet")
+    assert documents.categories.tolist() == ["a", "b"]
+    assert documents.y.tolist() == [[1, 1], [1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("name", ["title.csv", "array.json", "clean.parquet", "offset.xlsx"])
+def test_rows_come_with_all_their_columns_and_need_no_label(tmp_path, name):
+    content = SAVED[name]
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    [(texts, table)] = CorpusFile(tmp_path / name, label="absent").rows()
+    assert texts == TEXTS
+    assert table[list(FRAME)].astype(str).equals(FRAME.astype(str))
+
+
+def test_a_batch_ends_at_its_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("termsieve.text.words.BATCH_CHARACTERS", 200)
+    FRAME.assign(text="x" * 100).to_parquet(tmp_path / "a.parquet")
+    assert [len(batch.labels) for batch in CorpusFile(tmp_path / "a.parquet").batches()] == [2, 2]

@@ -9,7 +9,9 @@ from typing import Any
 Attributes = dict[str, Any]
 Instances = Iterator[tuple[str, dict[int, Any]]]
 
-_DECLARATION = re.compile(r"""(?i)(@attribute)\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)\s*(.*)""")
+_WORD = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,{}]++)"""
+_DECLARATION = re.compile(rf"(?i)(@attribute)\s+({_WORD})\s*(.*)")
+_NOMINAL = re.compile(rf"(\{{\s*{_WORD}(?:\s*,\s*{_WORD})*+\s*\}})\s*(?:%.*)?")
 
 
 def decoded(lines: Iterable[str], where: str) -> tuple[Attributes, Instances]:
@@ -25,6 +27,8 @@ def decoded(lines: Iterable[str], where: str) -> tuple[Attributes, Instances]:
         opening.append(line.strip())
         if opening[-1][:1] not in ("", "%"):
             break
+    if not any(opening):
+        raise ValueError(f"{where} is empty: it holds no documents.")
     is_sparse = any(line.startswith("{") for line in opening[-1:])
     unreadable: list[Exception] = []
 
@@ -67,5 +71,9 @@ def _plain_declaration(line: str) -> str:
     if not (declared := _DECLARATION.fullmatch(line)):
         return line
     keyword, name, kind = declared.groups()
+    if kind.startswith("{"):
+        # The parser's own pattern takes exponential time to refuse a bad list.
+        nominal = _NOMINAL.fullmatch(kind)
+        return f"{keyword} {name} {nominal[1] if nominal else 'invalid'}"
     kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
     return f"{keyword} {name} " + re.sub(r"(?i)^(date|string)\b.*", "string", kind)

@@ -1,6 +1,7 @@
 """From the label cells of a row to its categories."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -14,8 +15,8 @@ from termsieve.corpora.files.label_lists import written_list
 from termsieve.text.tally import Numbering
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
-_YES = {"1", "1.0", "1.00", "true", "yes"}
-_NO = {"0", "0.0", "0.00", "false", "no", ""}
+_YES = re.compile(r"1(\.0*)?(e\+?0+)?|true|yes")
+_NO = re.compile(r"0(\.0*)?(e\+?0+)?|false|no|")
 
 
 def labels_of(value: object, separator: str) -> tuple[str, ...]:
@@ -29,14 +30,14 @@ def flagged_labels(cells: dict[str, object]) -> tuple[str, ...] | None:
     """The columns that hold a 1, where each is a category; None if all are blank."""
     flags = {column: name_of(cell).lower() for column, cell in cells.items()}
     for column, flag in flags.items():
-        if flag not in _YES and flag not in _NO:
+        if not (_NO.fullmatch(flag) or _YES.fullmatch(flag)):
             raise ValueError(
                 f"the column {column!r} holds {cells[column]!r:.40}. Where {option('label')} names "
                 "several columns, each is a category and holds 1 or 0, true or false, yes or no"
             )
     if not any(flags.values()):
         return None
-    return _distinct(name_of(column) for column, flag in flags.items() if flag in _YES)
+    return _distinct(name_of(column) for column, flag in flags.items() if _YES.fullmatch(flag))
 
 
 def is_null(value: object) -> bool:

@@ -20,6 +20,10 @@ def read_workbook(path: Path, layout: Layout) -> Iterator[Row]:
         rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}.") from error
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        # A cell that is merged downwards, as a label often is, belongs to each of its rows.
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
     opening = rows[: LINES_BEFORE_HEADER + 1] if layout.header else []
     start = max(range(len(opening)), key=lambda row: columns_named(rows[row], layout), default=0)
     cells = (

@@ -1,0 +1,89 @@
+import io
+
+import pytest
+
+from termsieve.corpora.files import CorpusFile, read_documents
+from termsieve.corpora.files.arff_files import read_arff_counts
+
+COUNTS = """% terms may have the names of the usual columns
+@RELATION two words
+@ATTRIBUTE text\tinteger
+\t@attribute\tunused real
+@attribute 'label' numeric % a comment
+@attribute class{z,'a b'} % another
+
+@DATA
+
+"""
+SPARSE = "{0 2}\n% between\n{2 0.5, 3 'a b'}\n{}\n{0 1,2 3,3 'a b'}\n"
+DENSE = "2,0,0,z\n0,0,0.5,'a b'\n0,0,0,z\n1,0,3,'a b'\n"
+
+
+def source(folder, content, **options):
+    (folder / "a.arff").write_text(content, encoding="utf-8")
+    return CorpusFile(folder / "a.arff", **options)
+
+
+@pytest.mark.parametrize("rows", [SPARSE, DENSE])
+def test_counts_come_by_name_and_an_omitted_class_is_the_first(tmp_path, rows):
+    corpus = read_documents(source(tmp_path, COUNTS + rows))
+    assert corpus.terms.tolist() == ["text", "label"]
+    assert corpus.X.toarray().tolist() == [[2, 0], [0, 0.5], [0, 0], [1, 3]]
+    assert corpus.y.tolist() == ["z", "a b", "z", "a b"]
+    counts, labels, terms = read_arff_counts(io.BytesIO((COUNTS + rows).encode()))
+    assert (terms.tolist(), labels.tolist()) == (["text", "unused", "label"], corpus.y.tolist())
+    assert (counts[:, [0, 2]] != corpus.X).nnz == 0
+
+
+def test_counts_can_be_streamed_without_their_class(tmp_path):
+    [(counts, terms)] = source(tmp_path, COUNTS + "{2 4,3 ?}\n").counts()
+    assert (counts.toarray().tolist(), terms) == ([[4]], ["label"])
+
+
+def test_an_attribute_for_each_category_beside_nominal_presence(tmp_path):
+    header = "".join(f"@attribute {name} {{0,1}}\n" for name in ("oil", "a", "b"))
+    content = f"@relation r\n{header}@data\n{{0 1,1 1}}\n{{1 1,2 1}}\n{{2 1}}\n{{0 1}}\n"
+    corpus = read_documents(source(tmp_path, content, label=["a", "b"]))
+    assert corpus.X.toarray().tolist() == [[1], [0], [0], [1]]
+    assert corpus.y.tolist() == [[1, 0], [1, 1], [0, 1], [0, 0]]
+
+
+def test_texts_as_weka_writes_a_folder(tmp_path):
+    content = (
+        "@relation r\n@attribute Text string\n@attribute day date 'yyyy-MM'\n"
+        "@attribute @@class@@ {a,b}\n@data\n" + "'it\\'s\\n50\\%',2020-01,a\n\"{x}\",?,b\n" * 2
+    )
+    corpus = read_documents(source(tmp_path, content))
+    assert corpus.X.tolist() == ["it's\n50%", "{x}"] * 2
+    assert corpus.y.tolist() == ["a", "b"] * 2
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("{0 -1}", "count of 'text' is missing, negative"),
+        ("{0 ?}", "count of 'text' is missing, negative"),
+        ("{3 ?}", "has no label"),
+        ("{3 other}", "not valid ARFF.*other"),
+        ("{9 1}", "not valid ARFF"),
+        ("{0 50%}", "not valid ARFF"),
+        ("{0 1, 2", "not valid ARFF"),
+        ("1,0,0,z", "not valid ARFF"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, cause):
+    with pytest.raises(ValueError, match=f"line 15.*{cause}"):
+        read_documents(source(tmp_path, COUNTS + SPARSE + row))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label\n",
+        "@relation r\n@attribute a\n@data\n",
+        "@relation r\n@attribute a {" + "b," * 99,
+    ],
+)
+def test_a_bad_header_is_named(tmp_path, content):
+    with pytest.raises(ValueError, match="not valid ARFF"):
+        read_documents(source(tmp_path, content))
