@@ -117,7 +117,7 @@ def compare(
     >>> result = compare("reuters", ["ig", rate_gap], sizes=[10, 50], n_jobs=1)
     >>> result.scores[["method", "k", "macro_f1"]].round()
                  method   k  macro_f1
-    0  ig (round-robin)  10      71.0
+    0  ig (round-robin)  10      70.0
     1  ig (round-robin)  50      87.0
     2          rate_gap  10      73.0
     3          rate_gap  50      84.0

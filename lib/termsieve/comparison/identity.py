@@ -11,7 +11,9 @@ import site
 import sys
 import sysconfig
 import uuid
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.metadata import packages_distributions, version
@@ -37,6 +39,24 @@ def key_of(*values: Any) -> str:
     return digest.hexdigest()
 
 
+def editable_modules(value: Any) -> list[ModuleType]:
+    """The user's own files whose code this value reaches."""
+    reader = _Reader()
+    deque(reader.words(value), maxlen=0)
+    names = {
+        part.__name__ if isinstance(part, ModuleType) else part.__module__
+        for _, part in reader.seen.values()
+        if isinstance(part, ModuleType | FunctionType | type)
+    }
+    packages = {name: name.partition(".")[0] for name in names if name in sys.modules}
+    return [
+        sys.modules[name]
+        for name, package in packages.items()
+        # A package with a version of its own is a library, even if it is installed for editing.
+        if not (_release(name) or hasattr(sys.modules.get(package), "__version__"))
+    ]
+
+
 @cache
 def package_versions() -> dict[str, str]:
     """The versions of the packages on which a number can depend."""
@@ -47,7 +67,7 @@ class _Reader:
     """Spells a value out as words; one that recurs is spelt by the place where it first stood."""
 
     def __init__(self) -> None:
-        self._seen: dict[int, tuple[int, Any]] = {}  # holds the value, or its id could be reused
+        self.seen: dict[int, tuple[int, Any]] = {}  # holds the value, or its id could be reused
 
     def words(self, value: Any) -> Iterator[str]:
         waiting = [value]
@@ -55,11 +75,11 @@ class _Reader:
             value = waiting.pop()
             if isinstance(value, _PLAIN):
                 yield repr(value)
-            elif id(value) in self._seen:
-                yield f"as {self._seen[id(value)][0]}"
+            elif id(value) in self.seen:
+                yield f"as {self.seen[id(value)][0]}"
             else:
                 if not isinstance(value, tuple | frozenset):
-                    self._seen[id(value)] = len(self._seen), value
+                    self.seen[id(value)] = len(self.seen), value
                 parts = _parts(value)
                 yield f"{type(value).__name__} of {len(parts)}"
                 waiting += parts
@@ -94,9 +114,10 @@ def _parts(value: Any) -> list[Any]:
 
 
 def _function(function: FunctionType) -> list[Any]:
-    enclosed = [
-        cell.cell_contents for cell in function.__closure__ or () if "empty" not in repr(cell)
-    ]
+    enclosed = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # a variable that is not yet set
+            enclosed.append(cell.cell_contents)
     home = function.__globals__.get("__name__")
     if release := _release(home):
         return [home, function.__qualname__, release, enclosed]
@@ -155,14 +176,25 @@ def _instance(value: Any) -> list[Any]:
     if "source_stamp" in state:  # a compiled kernel
         return [value.__name__, value.source_stamp]
     if hasattr(type(value), "__wrapped__") or "__wrapped__" in state:
-        return [value.__wrapped__]
-    if isinstance(value, BaseEstimator) or (state and not _release(type(value).__module__)):
+        return [type(value), value.__wrapped__]
+    kinds = type(value).__mro__[:-1]
+    is_own = hasattr(value, "__dict__") and not any(_holds_more(kind) for kind in kinds)
+    if is_own or isinstance(value, BaseEstimator):
         return [type(value), state]
     try:
-        return [type(value), joblib.hash(value)]
+        content = joblib.hash(value)
     except (pickle.PicklingError, TypeError, AttributeError, RuntimeError):
+        if type(value).__module__ in sys.stdlib_module_names:  # a lock, or an open file
+            return [type(value)]
         # What cannot be read is never taken for something seen before.
         return [type(value), state or uuid.uuid4().hex]
+    # A pickle names a function without its code, so the attributes that may hold one are read.
+    return [type(value), content, [part for part in state.values() if callable(part)]]
+
+
+def _holds_more(kind: type) -> bool:
+    """Whether its instances may hold more than their `__dict__` shows."""
+    return bool(_release(kind.__module__) or vars(kind).get("__slots__"))
 
 
 @cache
