@@ -40,6 +40,11 @@ class Design:
     scales: np.ndarray
     private: sparse.csr_array
 
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of entries in each distinct training row."""
+        return np.diff(self.indptr[: len(self.originals) + 1]) + np.diff(self.private.indptr)
+
     @classmethod
     def of(cls, train: sparse.csr_array, labels: np.ndarray, held_out: sparse.csr_array) -> Self:
         """Arrange training rows, their labels (as integers) and the rows to predict."""

@@ -33,6 +33,9 @@ ACCELERATED_SWEEPS = 100  # plain steps follow, in case the longer ones have not
 # A row's first logit falls from 0 towards the lowest, and is halfway there at this C · ‖x‖².
 LOWEST_FIRST_LOGIT, HALFWAY_NORM = -3, 8
 LONGEST_STEP = 1  # Newton's step can fly off where the sigmoid is flat
+# Rounding moves the gradient of a row with many thousands of entries by more than the tolerance.
+# Past this length, a row's tolerance grows in proportion, or its lane might never stop.
+LONG_ROW = 2500
 
 LOG2_E = math.log2(math.e)
 LARGEST_POWER = 60  # 2⁶⁰ and its inverse are far from the ends of single precision
@@ -41,6 +44,11 @@ EXPONENT_BIAS = 127
 ROUNDER = 1.5 * 2**MANTISSA_BITS + EXPONENT_BIAS
 # The coefficients of 1, x, ..., x⁵ in a polynomial that is 2ˣ to single precision for |x| ≤ ½.
 C0, C1, C2, C3, C4, C5 = 1.0000001, 0.69314719, 0.24022107, 5.5503272e-2, 9.6760367e-3, 1.3400432e-3
+
+
+def strictness_of(lengths: np.ndarray) -> np.ndarray:
+    """The factor on each row's squared gradient in the stopping rule, by its number of entries."""
+    return (np.maximum(lengths / LONG_ROW, 1) ** -2).astype(np.float32)
 
 
 @inlined
@@ -68,6 +76,7 @@ def train(
     signs: np.ndarray,
     order: np.ndarray,
     costs: np.ndarray,
+    strictness: np.ndarray,
     tolerance: float,
     max_sweeps: int,
     seed: int,
@@ -111,7 +120,7 @@ def train(
             store(state, (row, ALPHA), updated)
             store(state, (row, LOGIT), logit)
             store(state, (row, LAST_STEP), step)
-            square = gradient * gradient
+            square = gradient * gradient * strictness[row]
             largest = if_less(largest, square, square, largest)
         running = if_less(largest, tolerance * tolerance, 0, running)
         sweeps += 1

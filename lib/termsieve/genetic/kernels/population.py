@@ -49,7 +49,8 @@ class PopulationTrainer:
             # A row that occurs twice costs twice as much to get wrong: the objective is the same.
             costs = (model.C * np.bincount(copies)).astype(np.float32)
             self._visits = np.arange(len(costs), dtype=np.int32)
-            self._settings = costs, model.tol, model.max_iter
+            own = [maxent.strictness_of(self.design.lengths)] if self._solver is maxent else []
+            self._settings = costs, *own, model.tol, model.max_iter
 
     def new_block(self) -> Block:
         """Working memory for one thread."""
