@@ -22,7 +22,7 @@ from sklearn.feature_selection import SelectKBest, chi2
 
 from termsieve import FilterSelector, TermCounter
 from termsieve.corpora.ohsumed import read_texts
-from termsieve.text.stems import porter
+from termsieve.text.porter import porter_stem
 
 K = 200
 WORD = re.compile("[a-z]{2,}")
@@ -37,7 +37,7 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], time.
 
 
 def ours(texts, y):
-    porter().cache_clear()
+    porter_stem.cache_clear()
     counts = TermCounter().fit_transform(texts)
     FilterSelector("chi", K).fit(counts, y).get_support()
     return counts
@@ -66,7 +66,7 @@ def speed(abstracts, copies, rounds):
     seconds, expected = {side: [] for side in SIDES}, None
     for round_ in range(rounds):
         for side, run in SIDES.items():
-            if round_ and side == "scikit-learn + NLTK":
+            if (round_ or copies > 1) and side == "scikit-learn + NLTK":
                 continue  # it takes minutes
             started = time.process_time()
             counts = run(texts, y)
@@ -75,6 +75,8 @@ def speed(abstracts, copies, rounds):
             assert (expected != counts).nnz == 0, f"{side} counts other terms"
     print(f"{len(texts):,} documents, {expected.shape[1]:,} terms, equal counts on all sides")
     for side, times in seconds.items():
+        if not times:
+            continue
         ratio = median(times) / median(seconds["termsieve"])
         print(f"  {side:26}{median(times):8.2f} s {ratio:6.1f}×  (runs: {len(times)})", flush=True)
 

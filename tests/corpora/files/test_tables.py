@@ -52,6 +52,7 @@ SAVED = {
     "broken-between.csv": FRAME.set_axis(["a\nb", "text", "label"], axis=1)
     .iloc[:, [1, 0, 2]]
     .to_csv(index=False),
+    "ruled.csv": CSV.replace("label\n", "label\n---,:---,---:\n", 1),
     "open-title.csv": '"Oil\n' + CSV,
     "orange.csv": CSV.replace("label\n", "label\nc,string,NA None\n,meta,class\n", 1),
     "array.json": "\ufeff\n " + FRAME.to_json(orient="records"),

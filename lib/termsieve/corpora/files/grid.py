@@ -13,6 +13,7 @@ LINES_BEFORE_HEADER = 20
 PlacedCells = tuple[str, Sequence[Any]]
 
 _LONGEST_NAME = 1000  # keeps whole documents from being folded and compared as names
+_FILLER = re.compile(r"\s*+(:?---+:?\s*)?")  # nothing, or the rule under a Markdown header
 _ORANGE_TEXT_TYPES = {"s", "string", "text"}
 _ORANGE_TYPES = {*_ORANGE_TEXT_TYPES, "c", "continuous", "d", "discrete", "t", "time", ""}
 _ORANGE_FLAG = re.compile(r"class|meta|ignore|weight|[cmiw]|\S+=\S*")
@@ -50,7 +51,7 @@ def under_header(rows: Iterator[PlacedCells], layout: Layout, advice: str = "") 
 
 
 def _is_blank(cells: Sequence[Any]) -> bool:
-    return not any(str(cell).strip() for cell in cells)
+    return all(_FILLER.fullmatch(str(cell)) for cell in cells)
 
 
 def _past_orange_header(rows: Iterator[PlacedCells]) -> Iterator[PlacedCells]:

@@ -18,7 +18,7 @@ _CALL = re.compile(
 _BRACKETS = {"[": "]", "(": ")", "{": "}"}
 # What is left of a list that cannot be read: it opens like one, or is words between commas.
 _LIKE_A_LIST = re.compile(
-    r"""[\[({]\s*(?:['"\[({]|np\.|b')|\[[^\]]*,[^\]]*\]\Z|\{[^}]*,[^}]*\}\Z"""
+    r"""[\[({]\s*(?:['"\[({]|np\.|b')|\[[^\],]*,[^\]]*\]\Z|\{[^},]*,[^}]*\}\Z"""
 )
 
 

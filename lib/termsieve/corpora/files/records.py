@@ -92,5 +92,8 @@ def _as_text(cell: object, place: str) -> str:
     if is_null(cell):
         return ""
     if not isinstance(cell, int | float | np.number):
-        raise ValueError(f"{place}: the text is {type(cell).__name__}, not a string: {cell!r:.40}.")
+        advice = " From pandas, write JSON with orient='records'." if isinstance(cell, dict) else ""
+        raise ValueError(
+            f"{place}: the text is {type(cell).__name__}, not a string: {cell!r:.40}.{advice}"
+        )
     return str(cell)
