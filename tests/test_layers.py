@@ -1,74 +1,83 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 import termsieve
 
 PACKAGE = Path(termsieve.__file__).parent
+MODULES = [path for path in PACKAGE.rglob("*.py") if "_bundle" not in path.parts]
 EXTRAS = [
-    "IPython",
-    "dask",
-    "distributed",
-    "ipykernel",
-    "ipywidgets",
-    "jinja2",
-    "matplotlib",
-    "nbclient",
-    "nbformat",
-    "papermill",
-    "seaborn",
-    "yaml",
+    *("IPython", "ipykernel", "ipywidgets", "nbclient", "nbformat", "papermill", "yaml"),
+    *("dask", "distributed", "matplotlib", "scikit_posthocs", "seaborn", "statsmodels"),
 ]
 
-# A part may import the parts of its own line and of the lines above it.
-LAYERS = [
-    {"_files", "_places", "published", "text"},
-    {"corpora"},
-    {"filters"},
-    {"evaluation", "greedy", "solvers"},
-    {"genetic", "selection"},
-    {"cluster", "studies"},
-    {"display"},
-    {"book"},
-    {"commands"},
-    {"cli"},
-    {"__main__"},
-]
-LAYER = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+# A part may import from its own layer and from those before it. Private modules are a floor.
+METHODS = {"text", "filters", "greedy", "genetic", "corpora"}
+TOOLS = {"comparison", "selection", "cluster"}
+BOOK = {"book", "commands", "cli", "__main__"}
+LAYER = {part: level for level, parts in enumerate([METHODS, TOOLS, BOOK], 1) for part in parts}
 
 
-def imported(node):
-    """The names that running this code can import."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imported(child)
+def imported(path):
+    """Every name that a file imports from the package, for running or for typing."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def home(name):
+    """The part that a name comes from, also where the package itself hands it out."""
+    return termsieve._HOMES.get(name[1], name[1]).partition(".")[0]
 
 
 IMPORTS = [
-    (path.relative_to(PACKAGE).with_suffix("").parts, name.split("."))
-    for path in PACKAGE.rglob("*.py")
-    if "_bundle" not in path.parts
-    for name in imported(ast.parse(path.read_bytes()))
+    (path.relative_to(PACKAGE).with_suffix("").parts, name)
+    for path in MODULES
+    if path != PACKAGE / "__init__.py"
+    for name in imported(path)
+    if name[0] == "termsieve" and len(name) > 1
 ]
 
 
-def test_only_display_imports_the_plotting_libraries():
-    plotters = {module[0] for module, name in IMPORTS if name[0] in ("matplotlib", "seaborn")}
-    assert plotters == {"display"}
+def test_every_part_has_a_layer():
+    parts = {path.relative_to(PACKAGE).with_suffix("").parts[0] for path in MODULES}
+    assert {part for part in parts if not part.startswith("_")} <= set(LAYER)
 
 
 def test_imports_point_one_way():
     backwards = [
-        ("/".join(module), ".".join(name))
+        (module, name)
         for module, name in IMPORTS
-        if name[0] == "termsieve" and LAYER.get(name[1], 0) > LAYER[module[0]]
+        if LAYER.get(home(name), 0) > LAYER.get(module[0], 0)
     ]
     assert backwards == []
+
+
+def test_no_two_parts_import_each_other():
+    needs = TopologicalSorter()
+    for module, name in IMPORTS:
+        if home(name) != module[0]:
+            needs.add(module[0], home(name))
+    order = list(needs.static_order())  # raises on a cycle
+    assert order.index("filters") < order.index("comparison") < order.index("book")
+
+
+def test_no_module_takes_a_private_name_of_another():
+    private = [(module, name) for module, name in IMPORTS if name[2:] and name[-1][0] == "_"]
+    assert private == []
+
+
+def test_no_module_name_is_used_twice():
+    names = Counter(path.stem for path in MODULES if path.stem != "__init__")
+    assert [name for name, times in names.items() if times > 1] == []
 
 
 WITHOUT_EXTRAS = f"""
@@ -78,10 +87,9 @@ sys.modules.update(dict.fromkeys({EXTRAS}))  # importing one now fails
 import termsieve
 assert not {{"numpy", "sklearn"}} & set(sys.modules), "the command would start slowly"
 
-from termsieve import FilterSelector, GreedySelector, TermCounter
-counts = TermCounter().fit_transform(["oil price", "wheat price"])
-for selector in (FilterSelector(k=1), GreedySelector(k=1)):
-    selector.fit(counts, ["crude", "grain"])
+from termsieve import compare
+corpus = (["oil price", "wheat price"], ["crude", "grain"])
+compare(corpus, ["chi", "greedy"], [1], test=corpus, n_jobs=1).intervals("chi")
 assert "numba" not in sys.modules, "a filter needs no compiler"
 
 from termsieve import *
@@ -90,6 +98,7 @@ print(GeneticSelector.__name__, main(["reproduce"]))
 """
 
 
+@pytest.mark.slow
 def test_the_public_surface_needs_no_extra():
     done = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], capture_output=True, text=True)
     assert done.stdout == "GeneticSelector 2\n", done.stderr

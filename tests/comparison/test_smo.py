@@ -34,6 +34,8 @@ def test_same_weights_as_libsvm(seed):
     assert intercept == pytest.approx(peer.intercept_[0], abs=1e-4)
 
 
+@pytest.mark.slow
+@pytest.mark.slow
 @pytest.mark.parametrize(("score", "size"), [("chi", 20), ("exfcfs", 100)])
 def test_same_predictions_as_libsvm_on_reuters(score, size):
     experiment = Experiment(load_corpus("reuters"))

@@ -4,7 +4,6 @@ Functions and classes are known by the bytecode that is loaded, with every globa
 closure that it reaches. So a comment changes no key, and an edited helper changes them all.
 """
 
-import dis
 import hashlib
 import pickle
 import site
@@ -22,7 +21,10 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import joblib
+import regex
 from sklearn.base import BaseEstimator
+
+from termsieve.comparison.bytecode import uses
 
 _NUMERIC_PACKAGES = ("numba", "numpy", "pandas", "pystemmer", "scikit-learn", "scipy")
 _INSTALLED = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
@@ -95,7 +97,7 @@ def _parts(value: Any) -> list[Any]:
         case dict():
             return list(value.items())
         case CodeType():
-            return [value.co_code, value.co_names, value.co_varnames, _constants(value)]
+            return [value.co_code, value.co_names, value.co_varnames, *uses(value).constants]
         case FunctionType():
             return _function(value)
         case MethodType():
@@ -106,6 +108,8 @@ def _parts(value: Any) -> list[Any]:
             return [value.func]
         case property():
             return [value.fget]
+        case regex.Pattern():  # its pickle differs from process to process
+            return [value.pattern, value.flags]
         case ModuleType():
             return [value.__name__, _release(value.__name__)]
         case type():
@@ -127,37 +131,18 @@ def _function(function: FunctionType) -> list[Any]:
 
 def _reached(function: FunctionType) -> list[Any]:
     """The globals that a function reads, and what it may read of the modules among them."""
-    steps = list(_instructions(function.__code__))
-    names = list(dict.fromkeys(step.argval for step in steps if step.opcode in dis.hasname))
-    read = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
-    found = [function.__globals__[name] for name in read if name in function.__globals__]
-    for place, step in enumerate(steps):
-        if step.opname == "IMPORT_NAME":
-            dots = "." * steps[place - 2].argval
-            try:
-                name = resolve_name(dots + step.argval, function.__globals__.get("__package__"))
-                found.append(import_module(name))
-            except ImportError:
-                continue  # the function will say so itself, if it gets there
+    used, known = uses(function.__code__), function.__globals__
+    found = [known[name] for name in used.globals if name in known]
+    for name in used.imports:
+        with suppress(ImportError):  # the function will say so itself, if it gets there
+            found.append(import_module(resolve_name(name, known.get("__package__"))))
     opened = set()
     for module in found:  # the list grows, so that `package.module.name` is followed
         if isinstance(module, ModuleType) and module not in opened:
             opened.add(module)
             if not _release(module.__name__):
-                found += [vars(module)[name] for name in names if name in vars(module)]
+                found += [vars(module)[name] for name in used.names if name in vars(module)]
     return found
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
-
-
-def _constants(code: CodeType) -> list[Any]:
-    """Those that the code uses, which leaves out its docstring."""
-    return [step.argval for step in dis.get_instructions(code) if step.opcode in dis.hasconst]
 
 
 def _class(kind: type) -> list[Any]:

@@ -1,0 +1,146 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score
+
+from termsieve import compare
+from termsieve.comparison import Comparison
+from termsieve.comparison.stability import stability
+
+# Demšar (2006), Table 6: the AUC of four kinds of C4.5 on 14 data sets, in thousandths. The
+# thirteenth row is printed with a tie, and ranked without one; 975.1 gives the printed ranks.
+DEMSAR = pd.DataFrame(
+    {
+        "C4.5": [763, 599, 954, 628, 882, 936, 661, 583, 775, 1000, 940, 619, 972, 957],
+        "+m": [768, 591, 971, 661, 888, 931, 668, 583, 838, 1000, 962, 666, 981, 978],
+        "+cf": [771, 590, 968, 654, 886, 916, 609, 563, 866, 1000, 965, 614, 975.1, 946],
+        "+m+cf": [798, 569, 967, 657, 898, 931, 685, 625, 875, 1000, 962, 669, 975, 970],
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def demsar():
+    long = (DEMSAR / 10).reset_index(names="corpus").melt("corpus", None, "method", "macro_f1")
+    return Comparison(long.assign(classifier="tree", k=1))
+
+
+@pytest.fixture(scope="module")
+def result(texts):
+    methods = {"$x_1$ & co": "chi", "df": "df"}
+    return compare(texts, methods, [4, 8], "nb", folds=3, n_jobs=1, cache=False)
+
+
+def test_average_ranks_are_those_that_demsar_prints(demsar):
+    assert demsar.ranks().round(3).to_dict() == {
+        "+m+cf": 1.964,
+        "+m": 2.0,
+        "+cf": 2.893,
+        "C4.5": 3.143,
+    }
+
+
+def test_friedmans_statistic_is_demsars_after_the_correction_for_ties(demsar):
+    ties = 3 * (2**3 - 2) + (4**3 - 4)  # three pairs, and one row of four
+    correction = 1 - ties / (14 * 4 * (4**2 - 1))
+    statistic, p_value = demsar.friedman()
+    assert statistic * correction == pytest.approx(9.28, abs=0.005)
+    assert p_value == pytest.approx(stats.chi2.sf(statistic, 3))
+
+
+def test_wilcoxons_statistic_is_that_of_demsars_table_2(demsar):
+    row = demsar.wilcoxon("C4.5").set_index("method").loc["+m"]
+    assert (row["statistic"], row["wins"], row["losses"]) == (12, 10, 2)
+    assert row["p_value"] < 0.05
+
+
+def test_holms_correction_by_hand(demsar):
+    tests = demsar.wilcoxon().sort_values("p_value")
+    expected = np.minimum(np.maximum.accumulate(tests["p_value"] * [6, 5, 4, 3, 2, 1]), 1)
+    np.testing.assert_allclose(tests["p_holm"], expected)
+
+
+def test_a_corpus_counts_once_however_many_folds_and_sizes_it_has(demsar):
+    repeated = Comparison(pd.concat(demsar.scores.assign(k=k) for k in (1, 2, 3)))
+    assert repeated.friedman() == pytest.approx(demsar.friedman())
+
+
+def test_methods_that_always_tie_are_not_told_apart(demsar):
+    level = Comparison(demsar.scores.assign(macro_f1=50.0))
+    assert level.friedman().p_value == 1
+    assert (level.wilcoxon()["p_holm"] == 1).all()
+
+
+@pytest.mark.slow
+def test_the_diagram_joins_only_methods_that_the_tests_do_not_tell_apart(demsar):
+    ranks = demsar.ranks()
+    figure = demsar.critical_difference(alpha=0.1)
+    bars = [set(line.get_xdata()) for line in figure.axes[0].lines if line.get_linewidth() == 2]
+    plt.close(figure)
+    tests = demsar.wilcoxon()
+    assert (tests["p_holm"] < 0.1).any()
+    for method, other, p_holm in tests[["method", "other", "p_holm"]].to_numpy():
+        assert any({ranks[method], ranks[other]} <= bar for bar in bars) == (p_holm > 0.1)
+
+
+def test_an_interval_is_that_of_a_plain_paired_bootstrap(texts, make_texts):
+    X, y = make_texts(240)
+    found = compare(texts, ["chi", "df"], 4, "nb", test=(X[120:], y[120:]), n_jobs=1, cache=False)
+    truth, generator = y[120:], np.random.RandomState(0)
+    hits = {m: (found.predictions(m, 4) == truth).to_numpy() for m in ("chi", "df")}
+    draws = [generator.randint(120, size=120) for _ in range(1000)]
+    leads = [100 * (hits["chi"][drawn].mean() - hits["df"][drawn].mean()) for drawn in draws]
+    row = found.intervals("df", "micro_f1").iloc[0]
+    assert (row["low"], row["high"]) == pytest.approx(np.percentile(leads, [2.5, 97.5]), abs=1e-5)
+    by_category = found.by_category("df")["percent"][:3]
+    expected = 100 * f1_score(truth, found.predictions("chi", 4), average=None)
+    np.testing.assert_allclose(by_category, expected, atol=1e-5)
+
+
+def test_copies_in_one_group_do_not_narrow_an_interval(texts):
+    X, y = (np.tile(part, 4) for part in texts)
+    options = {"folds": 2, "n_jobs": 1, "cache": False}
+    widths = [
+        compare((X, y), "chi", 4, "nb", groups=groups, **options).resampled("chi", 4).std()
+        for groups in (None, "duplicates")
+    ]
+    assert widths[1] > 1.5 * widths[0]
+
+
+def test_a_lead_over_folds_is_the_difference_of_the_means(result):
+    leads = result.intervals("df", "macro_f1").set_index(["method", "k"])["lead"]
+    means = result.table().droplevel([0, 1])
+    expected = means.loc["$x_1$ & co"] - means.loc["df"]
+    np.testing.assert_allclose(leads["$x_1$ & co"], expected, atol=1e-5)
+
+
+def test_stability_by_hand(result):
+    # Kuncheva's (r·n − k²) / (k·(n − k)), for r = 2 shared of k = 3 among n = 10.
+    assert stability([np.array([0, 1, 2]), np.array([1, 2, 3])], 10) == pytest.approx(
+        {"jaccard": 2 / 4, "kuncheva": (2 * 10 - 9) / (3 * 7)}
+    )
+    a, b, c = (set(result.selected("df", 8, fold=fold)) for fold in range(3))
+    expected = np.mean([len(p & q) / len(p | q) for p, q in ((a, b), (a, c), (b, c))])
+    assert result.stability()["jaccard"].iloc[-1] == pytest.approx(expected)
+
+
+def test_names_stay_text_in_print_and_in_a_plot(result):
+    latex = result.to_latex()
+    assert r"\$x\_1\$ \& co" in latex
+    assert latex.count(r"\bfseries") == 2
+    figure = result.curves()
+    plt.close(figure)
+    label = figure.legends[0].get_texts()[0]
+    assert (label.get_text(), label.get_parse_math()) == ("$x_1$ & co", False)
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), result.table().iloc[0])
+
+
+def test_what_a_result_cannot_give_is_refused_with_the_reason(result, demsar):
+    with pytest.raises(ValueError, match="at least 2 corpora"):
+        result.wilcoxon()
+    with pytest.raises(ValueError, match="no method 'ig'"):
+        result.intervals("ig")
+    with pytest.raises(ValueError, match="no predictions"):
+        demsar.intervals("C4.5")
