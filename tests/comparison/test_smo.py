@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from termsieve import load_corpus
-from termsieve.book.nam.protocol import Experiment
+from termsieve import FilterSelector, load_corpus
 from termsieve.comparison.hinge import fit_hinge
 from termsieve.comparison.smo import SMOClassifier
 
@@ -35,15 +35,15 @@ def test_same_weights_as_libsvm(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize(("score", "size"), [("chi", 20), ("exfcfs", 100)])
 def test_same_predictions_as_libsvm_on_reuters(score, size):
-    experiment = Experiment(load_corpus("reuters"))
-    columns = experiment.ranking(score)[:size]
-    train, test = experiment.train_weights[:, columns], experiment.test_weights[:, columns]
+    corpus = load_corpus("reuters").with_copies()
+    labels, tfidf = corpus.train.labels, TfidfTransformer().fit(corpus.train.counts)
+    columns = FilterSelector(score, size).fit(corpus.train.counts, labels).get_support()
+    train, test = (tfidf.transform(part.counts)[:, columns] for part in (corpus.train, corpus.test))
     scale = MinMaxScaler().fit(train.toarray()).transform
-    peer = SVC(kernel="linear").fit(scale(train.toarray()), experiment.targets)
-    ours = SMOClassifier().fit(train, experiment.targets).predict(test)
+    peer = SVC(kernel="linear").fit(scale(train.toarray()), labels)
+    ours = SMOClassifier().fit(train, labels).predict(test)
     assert (ours == peer.predict(scale(test.toarray()))).mean() > 0.998
 
 

@@ -59,6 +59,7 @@ def compare(
     seed: int = 0,
     n_jobs: int | None = -1,
     cache: bool = True,
+    progress: bool = True,
 ) -> Comparison:
     """Select terms by each method, train each classifier on them, and score held-out documents.
 
@@ -98,6 +99,8 @@ def compare(
         Workers, as in joblib, whose Dask backend works too. The numbers do not depend on it.
     cache : bool, default=True
         Keep each finished case on disk, and compute only those that are not there.
+    progress : bool, default=True
+        Show a progress bar.
 
     Returns
     -------
@@ -140,12 +143,13 @@ def compare(
     if groups is not None and folds is None and all(len(each) == 1 for each in splits.values()):
         raise ValueError("groups shape folds, but every corpus has a test set. Pass folds too.")
 
-    n_cases = len(named_methods) * len(kept) * len(named_classifiers)
-    total = n_cases * sum(map(len, splits.values()))
+    n_selections = len(named_methods) * len(kept) * sum(map(len, splits.values()))
+    total = n_selections * (1 + len(named_classifiers))
     held_out, rows = {}, []
-    with tqdm(desc="comparing", unit=" steps", total=total, leave=False) as progress:
+    hidden = {} if progress else {"disable": True}  # disable=False would overrule TQDM_DISABLE
+    with tqdm(desc="comparing", unit=" steps", total=total, leave=False, **hidden) as bar:
         store = Cache("cases", on_disk=cache)
-        grid = Grid(named_methods, kept, named_classifiers, seed, n_jobs, store, progress)
+        grid = Grid(named_methods, kept, named_classifiers, seed, n_jobs, store, bar)
         for name in named_corpora:
             cases, too_large = grid.run(name, splits[name])
             if too_large:

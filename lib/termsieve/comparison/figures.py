@@ -71,8 +71,9 @@ def critical_difference(ranks: pd.Series, tests: pd.DataFrame, alpha: float) -> 
             label_props={"backgroundcolor": "white"},
             color_palette={name: look["color"] for name, look in looks(ranks.index).items()},
         )
+        plt.setp(axes.texts, color="0.1")  # some methods' colours are too pale to read
         axes.grid(visible=False)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.set_title("Average rank; a bar joins methods that the tests do not tell apart")
     return figure
 
