@@ -53,20 +53,6 @@ def by_share(holds: Iterable[bool], unclear: Iterable[bool] | None = None) -> st
     return PARTLY if 2 * sum(cases) >= len(cases) else NOT_REPRODUCED
 
 
-def by_halves(first: Iterable[bool], second: Iterable[bool]) -> str:
-    """`by_share` for each half of a claim, so that one's many cases cannot hide the other's few."""
-    verdicts = {by_share(first), by_share(second)}
-    return verdicts.pop() if len(verdicts) == 1 else PARTLY
-
-
-def of_parts(holds: Iterable[bool]) -> str:
-    """Reproduced if every part of a claim holds; partly if some part does."""
-    parts = list(holds)
-    if all(parts):
-        return REPRODUCED
-    return PARTLY if any(parts) else NOT_REPRODUCED
-
-
 def count(holds: Iterable[bool]) -> str:
     """How many cases hold, as "7 of 9"."""
     cases = list(holds)
