@@ -54,6 +54,8 @@ def named_selector(name: str, k: int, merge: str | None = None) -> TopTermsSelec
 
 def as_method(given: Any) -> tuple[str, Method]:
     """A method's label, and the method."""
+    if isinstance(given, Method):
+        return _name_of(given.select), given
     if isinstance(given, str):
         return _named(given)
     if isinstance(given, type) and hasattr(given, "fit"):
