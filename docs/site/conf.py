@@ -73,8 +73,9 @@ def _prepare(app: Sphinx, page: str, source: list[str]) -> None:
 
 
 def _is_foreign(app: Sphinx, kind: str, name: str, member: Any, *_: Any) -> bool | None:
-    """Leave out the methods that scikit-learn documents."""
-    return True if not str(getattr(member, "__module__", project)).startswith(project) else None
+    """Leave out the methods that come from scikit-learn or from Python itself."""
+    home = getattr(getattr(member, "__objclass__", member), "__module__", None) or project
+    return None if home.startswith(project) else True
 
 
 def _add_index(app: Sphinx, error: Exception | None) -> None:
