@@ -16,7 +16,7 @@ SUFFIXES = (".parquet", ".pq", ".parq")
 
 # Few enough to fit in memory when each is as long as a document may be. A file's statistics
 # cannot tell, since it may store a repeated text once.
-_ROWS_AT_A_TIME = 16
+_ROWS_AT_A_TIME = 4
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
