@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from termsieve.book.book import Book
-from termsieve.book.catak.catak_results import LONG_RUN_CORPORA, both_readings, results
+from termsieve.book.catak.catak_results import both_readings, results
 from termsieve.book.catak.catak_tables import CASE, by_case
 from termsieve.book.published import published
 from termsieve.book.verdicts import AS_WRITTEN, RECONSTRUCTION, Verdict, by_share, count
@@ -20,7 +20,7 @@ _TABLES, _POPULATIONS = "12_genetic_reproduction.ipynb", "13_population_size.ipy
 def verdicts(book: Book) -> list[Verdict]:
     """C1 to C5, each as written and under the reconstruction."""
     masks = both_readings(book, "masks")
-    long_runs = results(book, "long_runs", LONG_RUN_CORPORA)
+    long_runs = results(book, "long_runs", "farm-ads")
     rises = progress(results(book, "histories"), results(book, "masks"), long_runs)
     return [
         *each_reading(selection_helps, masks),
@@ -136,7 +136,7 @@ def few_iterations_suffice(rises: pd.DataFrame) -> Verdict:
         f"Accuracy rises in {count(rising)} cases, and has made that share of the rise in "
         f"{count(enough)}. On average it changes by {rises['early'].mean():+.3f} by then, and by "
         f"{rises['whole'].mean():+.3f} in the whole run.",
-        _POPULATIONS,
+        _TABLES,
     )
 
 

@@ -26,9 +26,11 @@ STUDIES: dict[str, Callable[..., pd.DataFrame]] = {
 }
 
 _RECONSTRUCTED = {"reading": RECONSTRUCTION, "generations": GENERATIONS[RECONSTRUCTION]}
-_SETTINGS = dict.fromkeys(
-    ["reconstruction_histories", "reconstruction_populations"], _RECONSTRUCTED
-)
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "reconstruction_histories": _RECONSTRUCTED,
+    "reconstruction_populations": _RECONSTRUCTED,
+    "long_runs": {"classifiers": ["svm", "sgd"], "runs": 1},
+}
 _SHORT = {"runs": 2, "generations": 50}
 _NEWS20 = {"sizes": [10, 20, 30, 40, 50]}
 _BUNDLED_SIZES = {"sizes": [10, 30, 60, 120], "runs": 2}
@@ -46,10 +48,7 @@ _BY_CORPUS: dict[tuple[str, str], dict[str, Any]] = {
     ("reconstruction_populations", "farm-ads"): {"runs": 1},
     ("reconstruction_populations", "news20-binary"): _NEWS20 | {"runs": 1},
     ("reconstruction_populations", "rcv1"): {"runs": 1},
-    ("long_runs", "farm-ads"): {"classifiers": ["svm", "sgd"], "runs": 1},
-    ("long_runs", "rcv1"): {"classifiers": ["svm", "sgd"], "runs": 1},
 }
-LONG_RUN_CORPORA = ("farm-ads", "rcv1-sample")
 
 
 def results(

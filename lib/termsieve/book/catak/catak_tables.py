@@ -34,12 +34,12 @@ def cells(masks: pd.DataFrame) -> pd.DataFrame:
     by_measure = {}
     for measure in MEASURES:
         values = {
-            "paper": rebuilt[f"{measure}_paper"],
+            "paper": literal[f"{measure}_paper"],
             "literal": literal[measure],
             "reconstruction": rebuilt[measure],
         }
         values |= {name: rebuilt[measure.replace("test", name)] for name in DIAGNOSTICS}
-        by_measure[measure] = (100 * pd.DataFrame(values)).round(4).assign(table=rebuilt["table"])
+        by_measure[measure] = (100 * pd.DataFrame(values)).round(4).assign(table=literal["table"])
     table = pd.concat(by_measure, names=["measure"]).reset_index()
     return table.assign(stand_in=table["corpus"].isin(STANDS_FOR))
 
@@ -70,7 +70,8 @@ def beside(masks: pd.DataFrame, classifier: str) -> pd.DataFrame:
         source = "paper" if original == corpus else f"paper, on {original}"
         for features, chosen_by in (("all", "all"), ("selected", "search")):
             printed = paper[(paper["corpus"] == original) & (paper["features"] == features)]
-            rows |= {(corpus, features, source): row for _, row in printed.iterrows()}
+            if len(printed):
+                rows[corpus, features, source] = printed.iloc[0]
             for _, row in own[own["chosen_by"] == chosen_by].iterrows():
                 ending = ", last generation" if row["mask"] == "last generation" else ""
                 rows[corpus, features, row["reading"] + ending] = row
