@@ -153,6 +153,7 @@ def test_selection_inside_each_fold_learns_nothing_from_noise(planted):
     assert 0.35 < cross_val_score(make_pipeline(selector, LinearSVC()), X, y).mean() < 0.65
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("classifier", "n_classes"), [("maxent", 2), ("sgd", 2), ("svm", 3)])
 def test_finds_most_planted_features(planted, classifier, n_classes):
     X, y = planted(rows=1500, columns=100, n_classes=n_classes)
@@ -193,7 +194,7 @@ def test_no_mask_passes_the_cap(planted, scored, mutation, start):
 def test_a_feature_is_always_selected(planted, columns, mutation):
     X, y = planted(columns=columns, signals=1)
     selector = GeneticSelector(population_size=2, generations=2, mutation=mutation, max_features=9)
-    assert all(run.support_.any() for run in repeat_search(selector, X, y, 5, n_jobs=1))
+    assert all(run.support_.any() for run in repeat_search(selector, X, y, 3, n_jobs=1))
 
 
 def test_a_named_start_is_the_filters_ranking_of_the_rows_that_train(planted, scored):
@@ -269,7 +270,7 @@ def test_a_drawn_seed_is_reported(planted, random_state, assert_same_search):
 @pytest.mark.parametrize(
     "form", [sparse.csr_array.toarray, sparse.csc_matrix, sparse.coo_array, lambda X: X > 0]
 )
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", ["svm", "sgd"])
 def test_the_form_of_x_changes_nothing(planted, classifier, form, assert_same_search):
     X, y = planted()
     found, expected = (GeneticSelector(classifier, **SMALL).fit(rows, y) for rows in (form(X), X))

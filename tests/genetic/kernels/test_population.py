@@ -182,6 +182,19 @@ def test_extreme_values_give_finite_decisions(problem, classifier, scale):
     assert np.isfinite(values).all()
 
 
+def test_maxent_stops_although_very_long_rows_round_their_gradient():
+    rng, y = np.random.default_rng(0), np.arange(40) % 2
+    X = rng.random((40, 30_000)) < 0.01
+    X[:4] = rng.random((4, 30_000)) < 0.9
+    train, masks = sparse.csr_array(X * 1.0), rng.random((LANES, 30_000)) < 0.9
+    trainer = PopulationTrainer(make_classifier("maxent"), train, y, None)
+    block = trainer.new_block()
+    found = trainer.decisions(block, pack(masks))[0, 0]
+    assert block.sweeps < 300
+    expected = fit_classifier("maxent", train[:, masks[0]], y).decision_function(train[:, masks[0]])
+    np.testing.assert_allclose(found, expected, atol=2e-3)
+
+
 def test_values_whose_squares_overflow_are_refused(problem):
     train, y, held_out = problem("binary")
     with pytest.raises(ValueError, match="Scale X first"):

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from termsieve.book.catak.catak_fits import Trial, mean_and_spread
+from termsieve.book.catak.catak_readings import settings_of
 from termsieve.book.catak.catak_studies import RANDOM_MASKS_A_RUN, searches, thinned
+from termsieve.book.verdicts import RECONSTRUCTION
 from termsieve.corpora.corpus import Corpus
 from termsieve.genetic.catak_classifiers import f1_and_accuracy
 
@@ -18,10 +20,12 @@ READINGS: dict[str, dict[str, Any]] = {
     "draw as at the start": {"mutation": "redraw"},
     "both rates 0.3": {"mutation_rate": 0.3, "crossover_rate": 0.3},
     "no elite": {"elites": 0},
+    "flip bits": {"mutation": "flip"},
+    "flip bits, no elite": {"mutation": "flip", "elites": 0},
 }
 # From the paper's search to the recommended one, a change at a time.
 REPAIRS: dict[str, dict[str, Any]] = {
-    "paper's search": {},
+    "as written": {},
     "F1 as the objective": {"objective": "f1"},
     "and swaps": {"objective": "f1", "mutation": "swap"},
     "and a start from filters": {"objective": "f1", "mutation": "swap", "start": "filters"},
@@ -37,6 +41,14 @@ def drift(corpus: Corpus, n_jobs: int = -1, generations: int = 1000, seed: int =
     shares = (table[["best_size", "offspring_size"]] / corpus.counts.shape[1]).round(6)
     shares.columns = ["best_share", "offspring_share"]
     return pd.concat([table[["reading", "generation"]], shares], axis="columns")
+
+
+def flips(corpus: Corpus, n_jobs: int = -1, generations: int = 150, seed: int = 0) -> pd.DataFrame:
+    """The children's mean share of the features, in one search under the reconstruction."""
+    variant = settings_of("svm", RECONSTRUCTION)
+    [[run]] = searches(Trial(corpus, n_jobs, seed), [variant], 1, generations)
+    share = run.history["mean_size"] / corpus.counts.shape[1]
+    return run.history[["generation"]].assign(share=share.round(6))
 
 
 def learning(
