@@ -192,7 +192,7 @@ def test_maxent_stops_although_very_long_rows_round_their_gradient():
     found = trainer.decisions(block, pack(masks))[0, 0]
     assert block.sweeps < 300
     expected = fit_classifier("maxent", train[:, masks[0]], y).decision_function(train[:, masks[0]])
-    np.testing.assert_allclose(found, expected, atol=2e-3)
+    np.testing.assert_allclose(found, expected, rtol=2e-3)
 
 
 def test_values_whose_squares_overflow_are_refused(problem):
