@@ -1,18 +1,27 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.svm import LinearSVC
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.preprocessing import normalize
 
-from termsieve import FilterSelector, GreedySelector, greedy, score_terms
+from termsieve import FilterSelector, GreedySelector, compare, greedy
+from termsieve._bayes import PRIOR_ERRORS, GrowingBayes
 
 
-def echoing_corpus(seed, n=400):
+def echoing_corpus(seed, n=400, noise=40):
     """Columns 0 to 4 are one strong signal; 5 and 6 are weaker and independent; the rest noise."""
     rng = np.random.default_rng(seed)
     y = rng.integers(2, size=n)
     signals = [rng.random(n) < np.where(y, rate, 1 - rate) for rate in (0.85, 0.75, 0.75)]
-    columns = [signals[0]] * 5 + signals[1:] + list(rng.random((40, n)) < 0.3)
+    columns = [signals[0]] * 5 + signals[1:] + list(rng.random((noise, n)) < 0.3)
     return np.column_stack(columns).astype(int), y
+
+
+def topical_corpus(seed, n, n_terms):
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % 3
+    return rng.poisson(rng.gamma(0.5, 1, (3, n_terms))[y]).astype(float), y
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -23,10 +32,13 @@ def test_skips_terms_that_repeat_a_chosen_one(seed):
 
 
 def test_a_smaller_k_is_the_start_of_a_larger_one():
-    counts, y = echoing_corpus(0)
-    long, short = (GreedySelector(k=k).fit(counts, y).ranking_ for k in (30, 12))
-    assert long[:12].tolist() == short[:12].tolist()
-    assert sorted(long) == list(range(counts.shape[1]))
+    counts, y = echoing_corpus(0, noise=100)
+    long = GreedySelector(k=90).fit(counts, y)
+    for k in (12, 55):
+        short = GreedySelector(k=k).fit(counts, y)
+        assert long.ranking_[:k].tolist() == short.ranking_[:k].tolist()
+        assert sorted(short.ranking_) == list(range(counts.shape[1]))
+        assert set(np.flatnonzero(short.scores_)) == set(short.ranking_[:k])
 
 
 def test_order_of_rows_and_form_of_labels_do_not_matter():
@@ -38,41 +50,105 @@ def test_order_of_rows_and_form_of_labels_do_not_matter():
         assert (found == expected).all()
 
 
-def test_places_beyond_the_candidates_follow_chi():
-    counts, y = echoing_corpus(2)
-    by_chi = np.argsort(-score_terms(counts, y, "chi", "max"), stable=True)
-    assert (GreedySelector(k=20, n_candidates=7).fit(counts, y).ranking_[7:] == by_chi[7:]).all()
+def test_one_candidate_at_a_time_is_round_robin():
+    counts, y = topical_corpus(0, 60, 70)
+    expected = FilterSelector("ig", 60, "round-robin").fit(counts, y).ranking_
+    assert (GreedySelector(k=60, n_candidates=1).fit(counts, y).ranking_ == expected).all()
 
 
-def test_a_corpus_without_terms():
+def test_it_stays_greedy_past_the_number_of_candidates():
+    counts, y = topical_corpus(1, 60, 4500)
+    fitted = GreedySelector(4000).fit(counts, y)
+    assert (fitted.scores_[fitted.ranking_[:4000]] > 0).all()
+
+
+def test_terms_that_never_occur_come_last():
+    counts = np.array([[0, 1, 0, 1], [0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 0, 1]])
+    assert GreedySelector(k=3).fit(counts, [0, 0, 1, 1]).ranking_.tolist() == [1, 3, 0, 2]
     assert GreedySelector(k=2).fit(np.zeros((4, 3)), [0, 0, 1, 1]).get_support().sum() == 2
 
 
-def test_refit_reaches_the_svm_of_scikit_learn(monkeypatch):
-    monkeypatch.setattr(greedy, "REFIT_STEPS", 500)
-    counts, y = echoing_corpus(3)
-    signs, columns = 2.0 * y[:, None] - 1, counts[:, 4:12].astype(float)
-    found, _ = greedy._refit(sparse.csc_array(columns), signs, np.zeros((1, 1)), penalty=4)
-    svm = LinearSVC(C=1 / 8, intercept_scaling=1000, tol=1e-10, dual=False).fit(columns, y)
-    assert found.ravel() == pytest.approx(np.r_[svm.intercept_, svm.coef_[0]], abs=1e-3)
+@pytest.mark.parametrize(
+    ("prices", "message"),
+    [
+        (np.arange(40_000) * 1.25, "continuous"),
+        (np.arange(40_000), "measurements"),
+        (np.arange(40_000) % 5000 * 100.0, "measurements"),
+    ],
+)
+def test_prices_are_refused_as_labels(prices, message):
+    with pytest.raises(ValueError, match=message):
+        GreedySelector(2).fit(sparse.eye_array(40_000, 5, format="csr"), prices)
 
 
-def test_between_refits_it_is_forward_ridge_regression(monkeypatch):
-    monkeypatch.setattr(
-        greedy, "_refit", lambda _, signs, start, __: (start, signs - signs.mean(0))
-    )
-    monkeypatch.setattr(greedy, "REFIT_GROWTH", np.nan)  # never due again
-    rng = np.random.default_rng(0)
-    features = rng.random((300, 12)) * (rng.random((300, 12)) < 0.4)
-    members = np.eye(3)[(features[:, :3] + 0.3 * rng.random((300, 3))).argmax(axis=1)]
-    centred, targets = features - features.mean(0), (members - members.mean(0)) / members.std(0)
+def test_the_gain_is_the_fall_in_the_loss_of_ridge_regression():
+    counts, y = topical_corpus(2, 90, 12)
+    members, known = np.eye(3)[y], np.column_stack([np.ones(90), counts[:, :4]])
 
-    def loss(columns):
-        part = centred[:, columns]
-        weights = np.linalg.solve(part.T @ part + np.eye(len(columns)), part.T @ targets)
-        return np.square(targets - part @ weights).sum() + np.square(weights).sum()
+    def fit(design):
+        gram = design.T @ design + greedy.PENALTY * np.eye(design.shape[1])
+        weights = np.linalg.solve(gram, design.T @ members)
+        errors = members - design @ weights
+        return errors, (errors**2).sum(axis=0) + greedy.PENALTY * (weights**2).sum(axis=0)
 
-    expected = []
-    for _ in range(8):
-        expected.append(min(set(range(12)) - set(expected), key=lambda j: loss([*expected, j])))
-    assert [j for j, _ in greedy._forward(sparse.csc_array(features), members, 8)] == expected
+    errors, loss = fit(known)
+    centred = counts[:, 4:] - counts[:, 4:].mean(axis=0)
+    falls = [loss - fit(np.column_stack([known, column]))[1] for column in centred.T]
+    found = greedy._gains(sparse.csc_array(centred), sparse.csc_array(known), errors, members)
+    np.testing.assert_allclose(found, (falls / (90 * members.var(axis=0))).mean(axis=1))
+
+
+def test_refit_reaches_ridge_regression(monkeypatch):
+    monkeypatch.setattr(greedy, "FIT_STEPS", 100)
+    counts, y = topical_corpus(3, 90, 8)
+    members, known = np.eye(3)[y], np.column_stack([np.ones(90), normalize(counts)])
+    expected = np.linalg.solve(known.T @ known + greedy.PENALTY * np.eye(9), known.T @ members)
+    found, errors = greedy._refit(sparse.csc_array(known), members, np.zeros((1, 3)))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    np.testing.assert_allclose(errors, members - np.clip(known @ expected, 0, 1), atol=1e-3)
+
+
+def test_a_candidate_has_the_weights_that_it_would_have_if_chosen():
+    counts, y = topical_corpus(4, 30, 8)
+    search = greedy.ForwardSearch(counts, y, n_candidates=8)
+    known, candidates = search._as_a_classifier_sees([0, 3])
+
+    def weights(places):
+        tfidf = TfidfTransformer(sublinear_tf=True)
+        return tfidf.fit_transform(counts[:, search.order[places]]).toarray()
+
+    np.testing.assert_allclose(known.toarray()[:, 1:], weights([0, 3]))
+    np.testing.assert_allclose(candidates.toarray()[:, 5], weights([0, 3, 5])[:, -1])
+
+
+@pytest.mark.parametrize("several_labels", [False, True])
+def test_growing_bayes_is_scikit_learns_without_the_document_itself(several_labels):
+    counts, y = topical_corpus(5, 18, 4)
+    members = np.eye(3)[y]
+    members[:4, 2] = np.maximum(members[:4, 2], several_labels)
+
+    def chances(document, labels):
+        """Its counts leave its own categories; the priors, and those it is not in, stay."""
+        known = counts.copy()
+        known[document] *= several_labels and not labels[document]
+        return MultinomialNB().fit(known, labels).predict_proba(counts[[document]])[0]
+
+    if several_labels:
+        found = np.array([[chances(d, column)[1] for column in members.T] for d in range(18)])
+    else:
+        found = np.array([chances(d, y) for d in range(18)])
+    f1 = 2 * (found * members).sum(axis=0) / ((found + members).sum(axis=0) + PRIOR_ERRORS)
+
+    bayes = GrowingBayes(members)
+    terms = [(np.flatnonzero(column), column[column > 0]) for column in counts.T]
+    for term in terms[:-1]:
+        bayes.add(*term)
+    assert bayes.f1_with(*terms[-1]) == pytest.approx(f1.mean())
+
+
+def test_compare_takes_every_size_from_one_search():
+    counts, y = topical_corpus(6, 60, 30)
+    result = compare((counts, y), "greedy", [3, 8], "nb", test=(counts, y), n_jobs=1, cache=False)
+    for k in (3, 8):
+        expected = GreedySelector(k).fit(counts, y).ranking_[:k]
+        assert result.selected("greedy", k).index.tolist() == expected.tolist()

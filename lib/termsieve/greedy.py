@@ -1,141 +1,202 @@
 """Forward selection: each new term is the one that best explains what the others get wrong."""
 
 from collections.abc import Iterator
+from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
+from termsieve._bayes import GrowingBayes
 from termsieve.filters.inputs import as_counts, as_membership
 from termsieve.filters.merges import rank
 from termsieve.filters.scoring import merged_scores, resolve
 from termsieve.filters.statistics import gather, survey
 from termsieve.filters.top_terms import TopTermsSelector
 
-# The penalty on a weight, as a number of documents that show no effect; less in a small corpus.
-PENALTY, DOCUMENTS_PER_PENALTY = 20.0, 300
-# The model is trained again whenever the selection has grown by this factor.
-REFIT_GROWTH, REFIT_STEPS = 1.1, 12
-# Gains this close count as equal, so that rounding never decides between two terms.
-TIE = 1e-7
+# The penalty on a weight, as a number of documents that hold the term and show no effect.
+PENALTY = 3.0
+# The first terms are chosen one by one, each from a shortlist that naive Bayes tries out.
+# A term needs this share of the best gain to be on it.
+ONE_BY_ONE, SHORTLIST, SHORTLIST_SHARE = 50, 8, 0.5
+# There, a term's gain counts this many times as much as naive Bayes' F1 with it.
+GAIN_WEIGHT = 2
+# After those, a round adds this share of the terms so far.
+GROWTH = 0.2
+# Conjugate-gradient steps of a fit, which starts from the one before.
+FIT_STEPS = 6
+# Gains count as equal beyond this many decimals, so that rounding never decides between terms.
+DECIMALS = 12
+# Documents × categories. A few dense arrays of this size are held, of 400 MB each.
+MOST_CELLS = 50_000_000
 
 
 class GreedySelector(TopTermsSelector):
-    """Keep k terms that work well together. This is the recommended selector.
+    """Keep k terms that work well together.
 
     A filter scores each term alone, so it spends places on terms that say the same thing. This
-    selector trains one linear model a category on the terms so far, and adds the term that
-    promises the largest fall in their loss. Like `FilterSelector` it takes raw counts, with a
-    vector of labels or a 0/1 matrix. The terms for a smaller k are the first of a larger one.
+    selector fits one linear model a category on the terms so far, and adds the term that best
+    explains their errors. For each of the first 50 places, naive Bayes tries out the few most
+    promising terms. The terms for a smaller k are the first of a larger one.
+
+    Like `FilterSelector` it takes raw counts, with a vector of labels or a 0/1 matrix. Documents
+    times categories may be at most 50 million.
 
     Parameters
     ----------
-    k : how many terms to keep.
-    n_candidates : how many terms, the best by CHI under the maximum, take part. If k is larger,
-        the other places are filled in the order of CHI.
+    k : int, default=200
+        How many terms to keep.
+    n_candidates : int, default=3000
+        How many terms compete for a place. They enter in the order of IG under round robin, and
+        each term that is chosen lets the next one in.
 
     Attributes
     ----------
-    ranking_ : all columns: the k chosen in order, then the rest by CHI.
-    scores_ : the gain that each chosen term promised at its turn; 0 for the rest.
-    classes_ : the categories.
-    statistics_ : the per-category sums, as in `FilterSelector`.
+    ranking_ : numpy.ndarray
+        All columns: the k chosen in order, then the rest by IG under round robin.
+    scores_ : numpy.ndarray
+        The gain that each chosen term promised at its turn; 0 for the rest.
+    classes_ : numpy.ndarray
+        The categories.
+    statistics_ : CategoryStatistics
+        The per-category sums, as in `FilterSelector`.
+
+    Examples
+    --------
+    Column 1 repeats column 0, so the second place goes to column 2.
+
+    >>> from termsieve import GreedySelector
+    >>> counts = [[1, 1, 0]] * 8 + [[0, 0, 1]] * 4 + [[0, 0, 0]] * 8
+    >>> labels = ["grain"] * 8 + ["ship"] * 4 + ["other"] * 8
+    >>> GreedySelector(k=2).fit(counts, labels).get_support(indices=True).tolist()
+    [0, 2]
     """
 
     def __init__(self, k: int = 200, n_candidates: int = 3000) -> None:
         self.k = k
         self.n_candidates = n_candidates
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Choose the terms."""
+    def check_settings(self) -> None:
+        """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
+        super().check_settings()
         if not isinstance(self.n_candidates, Integral) or self.n_candidates < 1:
             raise ValueError(
                 f"n_candidates must be a whole number, at least 1, not {self.n_candidates!r}."
             )
-        counts = as_counts(self._validated(X))
-        self.statistics_ = gather(counts, y)
-        membership, self.classes_ = as_membership(y, counts.shape[0])
-        order = rank(merged_scores(self.statistics_, [resolve("chi", "max")])[0])
-        candidates = order[self.statistics_.total_presence[order] > 0][: self.n_candidates]
-        features = _features(survey(counts, y).weigh(counts)[:, candidates])
-        self.scores_ = np.zeros(counts.shape[1])
-        chosen = []
-        for place, gain in _forward(features, membership.toarray(), self.k):
-            chosen.append(candidates[place])
-            self.scores_[candidates[place]] = gain
-        self.ranking_ = np.concatenate([chosen, order[~np.isin(order, chosen)]]).astype(np.intp)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Choose the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
+        search = ForwardSearch(self._validated(X), y, self.n_candidates)
+        gains = dict(islice(search, self.k))
+        chosen = np.fromiter(gains, np.intp)
+        self.statistics_, self.classes_ = search.statistics, search.statistics.classes
+        self.scores_ = np.zeros(self.n_features_in_)
+        self.scores_[chosen] = list(gains.values())
+        self.ranking_ = np.concatenate([chosen, search.order[~np.isin(search.order, chosen)]])
         self._warn_if_too_few_terms()
         return self
 
 
-def _features(weights: sparse.csr_array) -> sparse.csc_array:
-    """Roots of TF-IDF, halfway to presence, scaled so that a typical occurrence is 1."""
-    columns = weights.tocsc()
-    holders = np.diff(columns.indptr)
-    columns.data = np.sqrt(columns.data / np.repeat(columns.sum(axis=0) / holders, holders))
-    return columns
+class ForwardSearch:
+    """Yields each column that occurs with its gain, in order, and computes only what is read."""
+
+    def __init__(self, counts: Any, y: Any, n_candidates: int) -> None:
+        counts = as_counts(counts)
+        membership, _ = as_membership(y, counts.shape[0])
+        self.statistics = gather(counts, y)
+        _require_room(*membership.shape)
+        by_ig = rank(merged_scores(self.statistics, [resolve("ig", "round-robin")])[0])
+        occurs = self.statistics.total_presence[by_ig] > 0
+        self.order = np.concatenate([by_ig[occurs], by_ig[~occurs]])
+        self._counts = counts.tocsc()[:, by_ig[occurs]]
+        self._weights = survey(counts, y).weigh(counts).tocsc()[:, by_ig[occurs]]
+        sizes = self.statistics.sizes
+        self._members = membership[:, (sizes > 0) & (sizes < counts.shape[0])].toarray(order="C")
+        self._n_candidates = n_candidates
+
+    def __iter__(self) -> Iterator[tuple[int, float]]:
+        members, bayes = self._members, GrowingBayes(self._members)
+        chosen: list[int] = []
+        coefficients = np.zeros((1, members.shape[1]))
+        while len(chosen) < self._weights.shape[1]:
+            known, candidates = self._as_a_classifier_sees(chosen)
+            coefficients, errors = _refit(known, members, coefficients)
+            one_by_one = len(chosen) < ONE_BY_ONE
+            # Later on the overlap with the chosen terms costs much to compute, and is small.
+            gains = _gains(candidates, known if one_by_one else known[:, :1], errors, members)
+            best = rank(gains.round(DECIMALS))
+            best = best[~np.isin(best, chosen)]
+            if one_by_one:
+                best = best[gains[best] >= gains[best[0]] * SHORTLIST_SHARE][:SHORTLIST]
+                f1 = [bayes.f1_with(*self._occurrences(place)) for place in best]
+                best = best[rank((GAIN_WEIGHT * gains[best] + f1).round(DECIMALS))[:1]]
+                bayes.add(*self._occurrences(best[0]))
+            else:
+                best = best[: int(len(chosen) * GROWTH)]
+            chosen.extend(best)
+            yield from zip(self.order[best].tolist(), gains[best].tolist(), strict=True)
+
+    def _as_a_classifier_sees(self, chosen: list[int]) -> tuple[sparse.csc_array, sparse.csc_array]:
+        """Ones and the chosen columns, in rows of unit length; and each candidate as if chosen."""
+        known = self._weights[:, chosen]
+        squared_lengths = np.bincount(known.indices, np.square(known.data), known.shape[0])
+        known.data /= np.sqrt(squared_lengths[known.indices])
+        starts = self._weights.indptr[: len(chosen) + self._n_candidates + 1]
+        weights, rows = self._weights.data[: starts[-1]], self._weights.indices[: starts[-1]]
+        values = weights / np.sqrt(squared_lengths.take(rows) + np.square(weights))
+        candidates = sparse.csc_array((values, rows, starts), (known.shape[0], len(starts) - 1))
+        ones = sparse.csc_array(np.ones((known.shape[0], 1)))
+        return sparse.hstack([ones, known], format="csc"), candidates
+
+    def _occurrences(self, place: int) -> tuple[np.ndarray, np.ndarray]:
+        entries = slice(*self._counts.indptr[place : place + 2])
+        return self._counts.indices[entries], self._counts.data[entries]
 
 
-def _forward(
-    features: sparse.csc_array, membership: np.ndarray, k: int
-) -> Iterator[tuple[int, float]]:
-    """Columns in the order of forward selection, each with its gain."""
-    n_documents, n_columns = features.shape
-    priors = membership.mean(axis=0)
-    useful = (priors > 0) & (priors < 1)
-    signs = 2 * membership[:, useful] - 1
-    importance = 1 / (priors[useful] * (1 - priors[useful]))  # a small category counts in full
-    penalty = min(PENALTY, n_documents / DOCUMENTS_PER_PENALTY)
-    rows, means = features.tocsr(), features.sum(axis=0) / n_documents
-    # The squared length of the part of each column that the chosen columns cannot express.
-    novelty = (features * features).sum(axis=0) - n_documents * means**2 + penalty
-    factor = np.zeros((min(k, n_columns), n_columns))  # Cholesky rows of the Gram matrix
-    chosen: list[int] = []
-    coefficients, refit_at = np.zeros((1, signs.shape[1])), 0.0
-    for step in range(len(factor)):
-        if step >= refit_at:
-            coefficients, errors = _refit(features[:, chosen], signs, coefficients, penalty)
-            slopes, refit_at = features.T @ errors, step * REFIT_GROWTH
-        gains = np.square(slopes) @ importance / novelty
-        gains[chosen] = -1
-        best = int(np.argmax(gains >= gains.max() * (1 - TIE)))
-        chosen.append(best)
-        yield best, float(gains[best] / n_documents)
-
-        entries = slice(*features.indptr[best : best + 2])
-        overlap = features.data[entries] @ rows[features.indices[entries]]
-        overlap -= n_documents * means * means[best] + factor[:step, best] @ factor[:step]
-        length = np.sqrt(novelty[best])
-        factor[step] = overlap / length
-        novelty = np.maximum(novelty - np.square(factor[step]), penalty)
-        slopes -= np.outer(factor[step], slopes[best] / length)
+def _gains(
+    candidates: sparse.csc_array, known: sparse.csc_array, errors: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    """The share of a category's variance that each candidate would explain, in the mean of all."""
+    rows = known.tocsr()
+    overlaps = (candidates.T @ rows).toarray()
+    inverse = np.linalg.inv((known.T @ rows).toarray() + PENALTY * np.eye(known.shape[1]))
+    # The squared length of the part of each candidate that the known columns cannot express.
+    novelty = np.add.reduceat(np.square(candidates.data), candidates.indptr[:-1])
+    novelty -= (overlaps @ inverse * overlaps).sum(axis=1)
+    slopes = candidates.T @ (errors - errors.mean(axis=0))
+    priors = members.mean(axis=0)
+    shares = np.square(slopes) / (len(members) * priors * (1 - priors))
+    return shares.mean(axis=1) / (novelty + PENALTY)
 
 
 def _refit(
-    chosen: sparse.csc_array, signs: np.ndarray, start: np.ndarray, penalty: float
+    known: sparse.csc_array, members: np.ndarray, start: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A few steps towards each category's squared-hinge SVM: its coefficients and its errors."""
-    design = sparse.hstack([sparse.csc_array(np.ones((len(signs), 1))), chosen], format="csr")
-    start = np.pad(start, ((0, design.shape[1] - len(start)), (0, 0)))
-    penalties = np.r_[0, np.full(chosen.shape[1], penalty)][:, None]  # none on the intercept
-    scale = 1 / np.sqrt((design * design).sum(axis=0) + penalty)[:, None]
+    """Each category's ridge regression, and its errors. Being too clearly right is no error."""
+    start = np.pad(start, ((0, known.shape[1] - len(start)), (0, 0)))
+    transposed = known.T
 
-    def errors(coefficients: np.ndarray) -> np.ndarray:
-        return signs * np.maximum(1 - signs * (design @ coefficients), 0)
+    def normal_equations(flat: np.ndarray) -> np.ndarray:
+        return (transposed @ (known @ flat.reshape(start.shape))).ravel() + PENALTY * flat
 
-    def loss_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        coefficients = scaled.reshape(start.shape) * scale
-        missed, pull = errors(coefficients), penalties * coefficients
-        loss = (np.square(missed).sum() + (pull * coefficients).sum()) / 2
-        return loss, ((pull - design.T @ missed) * scale).ravel()
-
-    found = optimize.minimize(
-        loss_and_gradient,
-        (start / scale).ravel(),
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": REFIT_STEPS},
+    diagonal = np.repeat(known.power(2).sum(axis=0) + PENALTY, members.shape[1])
+    found, _ = cg(
+        LinearOperator((start.size, start.size), normal_equations, dtype=float),
+        (transposed @ members).ravel(),
+        start.ravel(),
+        maxiter=FIT_STEPS,
+        M=sparse.diags_array(1 / diagonal),
     )
-    coefficients = found.x.reshape(start.shape) * scale
-    return coefficients, errors(coefficients)
+    coefficients = found.reshape(start.shape)
+    return coefficients, members - np.clip(known @ coefficients, 0, 1)
+
+
+def _require_room(n_documents: int, n_categories: int) -> None:
+    if n_documents * n_categories > MOST_CELLS:
+        raise ValueError(
+            f"{n_documents:,} documents times {n_categories:,} categories is more than the "
+            f"{MOST_CELLS:,} that GreedySelector takes. If y holds measurements or identifiers, "
+            "group them into a few categories. Otherwise fit on a sample, or use FilterSelector."
+        )

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from termsieve.filters.mdl import MDLSelector
 from termsieve.filters.merges import rank
 from termsieve.filters.scores import SCORES
 from termsieve.filters.top_terms import TopTermsSelector
-from termsieve.greedy import GreedySelector
+from termsieve.greedy import ForwardSearch, GreedySelector
 
 ALL_TERMS = "all"
 # The selectors that are not a score with a merge. Each is called with k.
@@ -54,8 +55,6 @@ def named_selector(name: str, k: int, merge: str | None = None) -> TopTermsSelec
 
 def as_method(given: Any) -> tuple[str, Method]:
     """A method's label, and the method."""
-    if isinstance(given, Method):
-        return _name_of(given.select), given
     if isinstance(given, str):
         return _named(given)
     if isinstance(given, type) and hasattr(given, "fit"):
@@ -107,6 +106,8 @@ def _of_estimator(given: Any) -> Method:
         last.check_settings()
     if type(estimator) is FilterSelector:
         return Method(partial(_by_filter, estimator))
+    if type(estimator) is GreedySelector:
+        return Method(partial(_by_greedy, estimator.n_candidates))
     size = next((name for name in _SIZE_PARAMETERS if name in parameters), None)
     if size and hasattr(last, "get_support") and not isinstance(last, SelectKBest):
         return Method(partial(_by_size, estimator, size), shares_work=False)
@@ -122,6 +123,15 @@ def _by_filter(
 ) -> Selections:
     ranking = clone(selector).fit_statistics(training.statistics()).ranking_
     return ((k, ranking[:k]) for k in sizes)
+
+
+def _by_greedy(n_candidates: int, training: Training, sizes: list[int], seed: int) -> Selections:
+    """One search for all sizes, since the terms for a smaller k are the first of a larger one."""
+    search = iter(ForwardSearch(training.counts, training.y, n_candidates))
+    columns: list[int] = []
+    for k in sorted(sizes):
+        columns += [column for column, _ in islice(search, k - len(columns))]
+        yield k, np.array(columns, dtype=np.intp)
 
 
 def _by_size(
