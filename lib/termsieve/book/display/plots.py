@@ -46,13 +46,6 @@ def curves(
     return figures.curves(table, y, by, ylabel=ylabel, xlabel=xlabel, title=_title, **options)
 
 
-def beside_paper(cells: pd.DataFrame) -> Figure:
-    """Our curves on the left and the paper's on the right, a row for each measure."""
-    long = cells.melt(["measure", "method", "n_terms"], ["ours", "paper"], "source", "percent")
-    long = long.sort_values("measure", kind="stable")
-    return curves(long, "percent", ["measure", "source"], share="row")
-
-
 def leads(
     table: pd.DataFrame, y: str, by: Sequence[str], xlabel: str, *, columns: int = 2
 ) -> Figure:

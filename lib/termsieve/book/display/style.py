@@ -11,19 +11,6 @@ from matplotlib.figure import Figure
 
 from termsieve._files import atomic_path
 from termsieve.book.display.tables import to_html
-from termsieve.comparison.looks import _LOOKS, _look
-
-
-class _Part(dict[str, Any]):
-    def __init__(self, place: int) -> None:
-        super().__init__({name: look[place] for name, look in _LOOKS.items()})
-        self.place = place
-
-    def __missing__(self, method: str) -> Any:
-        return _look(method)[self.place]
-
-
-COLOURS, MARKERS, DASHES = _Part(0), _Part(1), _Part(2)
 
 _FILE_DPI, _SCREEN_DPI = 150, 100
 _MARGIN_INCHES = 0.1
