@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from termsieve.filters.mdl import MDLSelector
     from termsieve.genetic import GeneticSelector
     from termsieve.greedy import GreedySelector
+    from termsieve.selection import TermClassifier
     from termsieve.text import TermCounter
 
 __version__ = version("termsieve")
@@ -19,6 +20,7 @@ __all__ = [
     "GeneticSelector",
     "GreedySelector",
     "MDLSelector",
+    "TermClassifier",
     "TermCounter",
     "compare",
     "load_corpus",
@@ -31,6 +33,7 @@ _HOMES = {
     "GeneticSelector": "genetic",
     "GreedySelector": "greedy",
     "MDLSelector": "filters.mdl",
+    "TermClassifier": "selection",
     "TermCounter": "text",
     "compare": "comparison",
     "load_corpus": "corpora",
