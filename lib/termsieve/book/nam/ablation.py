@@ -1,23 +1,62 @@
-"""ExFCFS taken apart: its merge, its two factors, and the choices that the paper leaves open."""
+"""ExFCFS taken apart: its two factors, other readings of them, and the paper's open choices."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from termsieve.book.nam.comparisons import against
-from termsieve.book.nam.nam_studies import checked_sizes
-from termsieve.book.nam.protocol import LABELLINGS, METHODS, WEIGHTINGS, Experiment
-from termsieve.corpora import Corpus, load_corpus
-from termsieve.corpora.reuters import smart_stop_words
+from termsieve.book.nam.readings import PROTOCOL, STOP_LISTS, with_stop_list
+from termsieve.comparison import Protocol
+from termsieve.corpora import Corpus
+from termsieve.filters import FilterSelector
 from termsieve.filters.category import Category, categories
-from termsieve.filters.scores import SCORES, Score, fcfs, separation
-from termsieve.filters.scoring import category_values
+from termsieve.filters.scores import exfcfs, fcfs, separation
+from termsieve.filters.statistics import gather
 
-SIZES = (20, 60, 200)
-Filter = tuple[str | Score, str | None]
+# Options of TfidfTransformer; None is the default, (1 + log tf) · idf in rows of unit length.
+WEIGHTINGS: dict[str, dict[str, Any] | None] = {
+    "log tf, unit rows": None,
+    "raw tf, unit rows": {},
+    "log tf, rows not scaled": {"sublinear_tf": True, "norm": None},
+    "raw tf, rows not scaled": {"norm": None},
+}
+# How a document with several categories is trained on, and how it is scored.
+LABELLINGS = ("copies", "one classifier a category", "single-label documents")
+
+
+class Choices(NamedTuple):
+    """One way to settle three points that the paper leaves open. The defaults are ours."""
+
+    weighting: str = "log tf, unit rows"
+    stop_list: str = "english"
+    labelling: str = "copies"
+
+
+COMBINATIONS = [Choices(*three) for three in product(WEIGHTINGS, STOP_LISTS, LABELLINGS)]
+# By the point that is changed, and its new reading.
+SINGLE_CHANGES = {
+    ("default", "default"): Choices(),
+    **{("TF-IDF", name): Choices(weighting=name) for name in list(WEIGHTINGS)[1:]},
+    ("stop list", "no stop list"): Choices(stop_list="none"),
+    ("stop list", "SMART stop list"): Choices(stop_list="smart"),
+    **{("labels", name): Choices(labelling=name) for name in LABELLINGS[1:]},
+}
+
+
+def with_stop_lists(corpus: Corpus) -> dict[str, Corpus]:
+    """The corpus under each stop list, so that each is counted once."""
+    return {name: with_stop_list(corpus, name) for name in STOP_LISTS}
+
+
+def experiment(corpora: dict[str, Corpus], choices: Choices) -> tuple[Corpus, Protocol]:
+    """The corpus and the protocol for `compare`, given the result of `with_stop_lists`."""
+    corpus = corpora[choices.stop_list]
+    if choices.labelling == "single-label documents":
+        corpus = corpus.rows(corpus.membership.sum(axis=1) == 1)
+    copies = choices.labelling != "one classifier a category"
+    return corpus, replace(PROTOCOL, copies=copies, tfidf=WEIGHTINGS[choices.weighting])
 
 
 def size_only(c: Category) -> np.ndarray:
@@ -31,88 +70,37 @@ def separation_only(c: Category) -> np.ndarray:
 
 
 # From FCFS to ExFCFS, one change at a time.
-STEPS: dict[str, tuple[Score, str]] = {
-    "FCFS, mean": (fcfs, "mean"),
-    "FCFS, max": (fcfs, "max"),
-    "size only": (size_only, "max"),
-    "separation only": (separation_only, "max"),
-    "ExFCFS": SCORES["exfcfs"][:2],  # type: ignore[dict-item]
+STEPS = {
+    "FCFS, mean": FilterSelector(fcfs, merge="mean"),
+    "FCFS, max": FilterSelector(fcfs, merge="max"),
+    "size only": FilterSelector(size_only, merge="max"),
+    "separation only": FilterSelector(separation_only, merge="max"),
+    "ExFCFS": FilterSelector(exfcfs, merge="max"),
 }
 
 
-def merges(
-    corpus: Corpus, n_jobs: int = -1, sizes: Sequence[int] = SIZES, seed: int = 0
-) -> pd.DataFrame:
-    """All eight scores under both merges; the lead is over ExFCFS under the maximum."""
-    scores = {"DF": "df", "DIA": "dia", **METHODS}
-    filters = {
-        f"{method}, {merge}": (scores[method], merge)
-        for method, merge in product(scores, ("mean", "max"))
-    }
-    table = _compare(Experiment(corpus, seed=seed, n_jobs=n_jobs), filters, "ExFCFS, max", sizes)
-    table[["method", "merge"]] = table["method"].str.split(", ", expand=True)
-    return table
-
-
-def factors(
-    corpus: Corpus, n_jobs: int = -1, sizes: Sequence[int] = SIZES, seed: int = 0
-) -> pd.DataFrame:
-    """The steps from FCFS to ExFCFS; the lead is over FCFS under the maximum."""
-    return _compare(Experiment(corpus, seed=seed, n_jobs=n_jobs), STEPS, "FCFS, max", sizes)
-
-
-def places(corpus: Corpus, n_jobs: int = -1, size: int = 60) -> pd.DataFrame:
+def places(corpus: Corpus, size: int = 60) -> pd.DataFrame:
     """How many of the kept terms owe their place to each category, at each step."""
-    experiment = Experiment(corpus)
-    sums = experiment.statistics
+    train = corpus.train.with_copies()
+    sums = gather(train.counts, train.labels)
     table = pd.DataFrame(
         {
-            "category": corpus.categories,
+            "category": sums.classes,
             "documents": sums.sizes.astype(int),
             "separation": np.round([separation(c) for _, c in categories(sums)], 6),
         }
     )
-    for step, (score, merge) in STEPS.items():
-        values = category_values(sums, score)[:, experiment.ranking(score, merge)[:size]]
-        parts = values * sums.sizes[:, None] if merge == "mean" else values
+    for step, method in STEPS.items():
+        fitted = FilterSelector(method.criterion, size, method.merge).fit_statistics(sums)
+        values = fitted.category_scores_[:, fitted.get_support()]
+        parts = values * sums.sizes[:, None] if method.merge == "mean" else values
         table[step] = np.bincount(parts.argmax(axis=0), minlength=len(table))
     return table
 
 
-def open_choices(
-    corpus: Corpus, n_jobs: int = -1, sizes: Sequence[int] = SIZES, seed: int = 0
-) -> pd.DataFrame:
-    """The paper's six methods with one open choice changed at a time; the lead is over ExFCFS."""
-    settings: dict[str, Any] = {"seed": seed, "n_jobs": n_jobs}
-    no_stop_list = load_corpus(corpus.name, stop_words=None)
-    smart_list = load_corpus(corpus.name, stop_words=smart_stop_words())
-    choices: list[tuple[str, str, Corpus, dict[str, Any]]] = [
-        ("default", "default", corpus, {}),
-        *(("TF-IDF", name, corpus, {"weighting": name}) for name in list(WEIGHTINGS)[1:]),
-        ("stop list", "no stop list", no_stop_list, {}),
-        ("stop list", "SMART stop list", smart_list, {}),
-        *(("labels", name, corpus, {"labelling": name}) for name in LABELLINGS[1:]),
-    ]
-    filters = {method: (score, None) for method, score in METHODS.items()}
-    tables = [
-        _compare(Experiment(data, **options, **settings), filters, "ExFCFS", sizes).assign(
-            choice=choice, reading=reading
-        )
-        for choice, reading, data, options in choices
-    ]
-    return pd.concat(tables, ignore_index=True)
-
-
-def _compare(
-    experiment: Experiment, filters: Mapping[str, Filter], reference: str, sizes: Sequence[int]
-) -> pd.DataFrame:
-    cells = list(product(filters, checked_sizes(sizes)))
-    rankings = {name: experiment.ranking(*choice) for name, choice in filters.items()}
-    selections = [rankings[name][:size] for name, size in cells]
-    label = f"{experiment.corpus.name} ablation"
-    totals = dict(zip(cells, experiment.totals(selections, label), strict=True))
-    return pd.DataFrame(
-        row
-        for name, size in cells
-        for row in against(totals[name, size], totals[reference, size], method=name, n_terms=size)
-    )
+def lead_over_best_rival(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """ExFCFS's `percent`, and its `lead` and interval, from the other methods' leads over it."""
+    rivals = table[table["method"] != "ExFCFS"]
+    best = rivals.loc[rivals.groupby(keys, sort=False)["percent"].idxmax()].set_index(keys)
+    turned = {"lead": -best["lead"], "low": -best["high"], "high": -best["low"]}
+    return pd.DataFrame({"percent": best["percent"] - best["lead"], **turned})

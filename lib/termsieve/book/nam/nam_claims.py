@@ -1,159 +1,189 @@
-"""Nam and Ho's claims as rules, applied to our results and to the paper's own tables."""
+"""Nam and Ho's claims as rules, applied to each reading's results and to the printed tables.
 
-from typing import TYPE_CHECKING
+A rule names the comparisons that a claim makes, and groups them into cases. A case holds if all
+its comparisons come out in the claimed order, so that luck in one of them earns nothing.
+"""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
 from termsieve._measures import dimension_reduction_rate
-from termsieve.book.nam.nam_tables import results
+from termsieve.book import Book
+from termsieve.book.nam.nam_results import stored_results
+from termsieve.book.nam.readings import BASELINES, CORPORA
 from termsieve.book.published import published
-from termsieve.book.verdicts import NOT_TESTABLE, Verdict, by_halves, by_share, count, of_parts
-
-if TYPE_CHECKING:
-    from termsieve.book import Book
+from termsieve.book.verdicts import AS_WRITTEN, NOT_TESTABLE, READINGS, Verdict, by_share, count
 
 # The categories that the paper calls rare.
 RARE = (
     *("ship", "trade", "grain", "interest", "money-fx", "crude"),
     *("C01", "C06", "C08", "C10", "C12", "C20", "C21"),
 )
-BASELINES = ["CHI", "IG", "CMFS", "OCFS"]
-_HALVES = (
-    "Reproduced if each half of the claim holds in 90% of its cases; not reproduced if each holds "
-    "in under 50%; else partly."
-)
-_SHARE = "Reproduced if this holds in 90% of the cases, partly if in half."
+_COLUMN = ["corpus", "measure", "n_terms"]
+_F1_NOTEBOOK, _OVERLAP_NOTEBOOK = "08_ohsumed.ipynb", "09_categories_and_overlap.ipynb"
 
 
-def verdicts(book: "Book") -> list[Verdict]:
-    """N1 to N5 on our results."""
-    f1 = results(book, "f1")
+def verdicts(book: Book) -> list[Verdict]:
+    """N1 to N5 under each reading, from the tables that notebooks 07 to 09 wrote."""
+    f1, categories, overlap, rates = (
+        stored_results(book, kind) for kind in ("f1", "categories", "overlap", "rates")
+    )
+    places = pd.concat(book.stored(f"nam_places_{name}").assign(corpus=name) for name in CORPORA)
+    return [*on_f1(f1), *on_details(categories, places, overlap, rates)]
+
+
+def on_f1(f1: pd.DataFrame) -> list[Verdict]:
+    """N1 and N2 under each reading."""
+    rules = (exfcfs_is_best, fcfs_is_second)
+    return [rule(_under(f1, reading), reading) for rule in rules for reading in READINGS]
+
+
+def on_details(
+    categories: pd.DataFrame, places: pd.DataFrame, overlap: pd.DataFrame, rates: pd.DataFrame
+) -> list[Verdict]:
+    """N3 to N5 under each reading."""
     return [
-        exfcfs_is_best(f1),
-        fcfs_is_second(f1),
-        rare_categories_gain(results(book, "categories"), results(book, "places")),
-        own_terms_are_better(results(book, "overlap")),
-        best_reduction_rate(results(book, "rates")),
+        *(rare_categories_gain(_under(categories, one), places, one) for one in READINGS),
+        *(own_terms_are_better(_under(overlap, one), one) for one in READINGS),
+        *(best_reduction_rate(_under(rates, one), one) for one in READINGS),
     ]
 
 
 def verdicts_on_paper() -> dict[str, str]:
     """The same rules on the printed numbers. The values behind Figures 1 and 2 are not printed."""
-    f1 = published("nam2015_f1")
+    f1 = _with_leads(published("nam2015_f1"), _COLUMN, "method")
+    sets = _with_leads(published("nam2015_overlap"), ["corpus", "measure", "other_method"], "terms")
     tested = (
         exfcfs_is_best(f1),
         fcfs_is_second(f1),
-        own_terms_are_better(published("nam2015_overlap")),
-        best_reduction_rate(published_rates()),
+        own_terms_are_better(sets[sets["other"] == "only_fcfs"]),
+        best_reduction_rate(_with_leads(published_rates(), ["corpus", "measure"], "method")),
     )
-    return {"N3": NOT_TESTABLE} | {one.claim: f"{one.verdict}: {one.number}" for one in tested}
+    return {"N3": NOT_TESTABLE} | {one.claim: f"{one.verdict}. {one.number}" for one in tested}
 
 
 def published_rates() -> pd.DataFrame:
     """Eq. 10 applied to the paper's Tables 5 to 8."""
-    tables = published("nam2015_f1").groupby(["corpus", "measure", "method"])
+    tables = published("nam2015_f1").groupby(["corpus", "measure", "method"], sort=False)
     rates = tables.apply(lambda rows: dimension_reduction_rate(rows["n_terms"], rows["percent"]))
     return rates.rename("percent").reset_index()
 
 
-def exfcfs_is_best(f1: pd.DataFrame) -> Verdict:
-    """N1."""
-    columns = _by_method(f1, "n_terms")
-    holds = columns["ExFCFS"] >= columns.max(axis=1)
-    number = f"ExFCFS is highest in {count(holds)} columns."
-    if "high" in f1:
-        rivals = f1[(f1["other"] == "ExFCFS") & (f1["method"] != "ExFCFS")]
-        bounds = rivals.groupby(["corpus", "measure", "n_terms"])[["low", "high"]].max()
-        number += (
-            f" By the paired intervals it is ahead of every rival in {(bounds['high'] < 0).sum()},"
-            f" and behind some rival in {(bounds['low'] > 0).sum()}."
-        )
+def exfcfs_is_best(f1: pd.DataFrame, reading: str = AS_WRITTEN) -> Verdict:
+    """Whether ExFCFS heads every column of Tables 5 to 8."""
     return Verdict(
         "N1",
         "ExFCFS is best in both measures at every size.",
-        f"A case is a column of Tables 5 to 8: no method is above ExFCFS. {_SHARE}",
-        by_share(holds),
-        number,
-        "08_ohsumed.ipynb",
+        "In a column of Tables 5 to 8, ExFCFS is above the five other filters.",
+        *_judged(_rivals_of_exfcfs(f1), _COLUMN, "columns"),
+        _F1_NOTEBOOK,
+        reading,
     )
 
 
-def fcfs_is_second(f1: pd.DataFrame) -> Verdict:
-    """N2."""
-    columns = _by_method(f1, "n_terms")
-    ahead = columns["FCFS"] >= columns[BASELINES].max(axis=1)
-    macro, micro = (ahead.xs(name, level="measure") for name in ("macro_f1", "micro_f1"))
-    spread = (columns.max(axis=1) - columns.min(axis=1)).unstack("n_terms")
-    small = spread.columns <= 200
-    narrows = spread.loc[:, ~small].mean(axis=1) < spread.loc[:, small].mean(axis=1)
+def fcfs_is_second(f1: pd.DataFrame, reading: str = AS_WRITTEN) -> Verdict:
+    """Whether FCFS beats the baselines. The gaps narrow for any filters, so that is not judged."""
+    rivals = _rivals_of_fcfs(f1)
+    verdict, number = _judged(rivals[rivals["measure"] == "macro_f1"], _COLUMN, "columns")
+    micro = _cases(rivals[rivals["measure"] == "micro_f1"], _COLUMN)["lead"] < 0
     return Verdict(
         "N2",
         "FCFS is second in Macro-F1 and often in Micro-F1, and the gaps narrow as L grows.",
-        "Three parts: no baseline is above FCFS in 90% of the Macro-F1 columns; nor in half of the "
-        "Micro-F1 columns; in every table the mean range of a column is smaller above L = 200 "
-        "than up to it. Reproduced if all hold, partly if some do.",
-        of_parts([macro.mean() >= 0.9, micro.mean() >= 0.5, narrows.all()]),
-        f"No baseline is above FCFS in {count(macro)} Macro-F1 and {count(micro)} Micro-F1 "
-        f"columns. The gaps narrow in {count(narrows)} tables.",
-        "08_ohsumed.ipynb",
+        "In a column of Macro-F1, FCFS is above the four baselines.",
+        verdict,
+        f"{number} In Micro-F1 it holds in {count(micro)}.",
+        _F1_NOTEBOOK,
+        reading,
     )
 
 
-def rare_categories_gain(f1: pd.DataFrame, separations: pd.DataFrame) -> Verdict:
-    """N3."""
+def rare_categories_gain(
+    f1: pd.DataFrame, places: pd.DataFrame, reading: str = AS_WRITTEN
+) -> Verdict:
+    """Whether the proposed filters win on each category that the paper calls rare."""
     rare = f1[f1["category"].isin(RARE)]
-    beaten = rare.loc[rare["method"].isin(["IG", "CMFS"]), "lead"] < 0
-    median = separations.groupby("corpus")["separation"].transform("median")
-    blurred = separations.loc[separations["separation"] < median, "category"]
-    own = rare[(rare["method"] == "ExFCFS") & (rare["other"] == "FCFS")]
-    extended = own.loc[own["category"].isin(blurred), "lead"] > 0
+    median = places.groupby("corpus")["separation"].transform("median")
+    blurred = rare["category"].isin(places.loc[places["separation"] < median, "category"])
+    is_extension = (rare["method"] == "FCFS") & (rare["other"] == "ExFCFS")
+    claimed = rare[rare["method"].isin(["IG", "CMFS"]) | (is_extension & blurred)]
     return Verdict(
         "N3",
         "At L = 60 FCFS and ExFCFS beat IG and CMFS on rare categories, and ExFCFS beats FCFS on "
         "those that are also poorly separated.",
-        "A case is one such comparison on one category that the paper calls rare; poorly "
-        f"separated means below the corpus's median. {_HALVES}",
-        by_halves(beaten, extended),
-        f"They beat IG and CMFS in {count(beaten)} comparisons; ExFCFS beats FCFS in "
-        f"{count(extended)}.",
-        "09_categories_and_overlap.ipynb",
+        "On a rare category both beat IG and CMFS, and ExFCFS beats FCFS if the category's "
+        "separation is below the median.",
+        *_judged(claimed, ["category"], "categories"),
+        _OVERLAP_NOTEBOOK,
+        reading,
     )
 
 
-def own_terms_are_better(overlap: pd.DataFrame) -> Verdict:
-    """N4."""
-    cells = overlap.pivot(
-        index=["corpus", "measure", "other_method"], columns="terms", values="percent"
-    )
-    lead = cells["only_fcfs"] - cells["only_other"]
-    extended = lead.index.get_level_values("other_method") == "ExFCFS"
-    wins, losses = lead[~extended] > 0, lead[extended] < 0
+def own_terms_are_better(overlap: pd.DataFrame, reading: str = AS_WRITTEN) -> Verdict:
+    """Whether the contests of Table 9 end in the claimed order."""
+    contests = overlap[overlap["terms"] == "only_other"]
+    extended = contests["other_method"] == "ExFCFS"
+    won = contests[extended]
+    turned = won.assign(lead=-won["lead"], low=-won["high"], high=-won["low"])
+    losers, keys = pd.concat([contests[~extended], turned]), ["corpus", "other_method"]
+    verdict, number = _judged(losers, keys, "contests")
+    macro = losers.loc[losers["measure"] == "macro_f1", "lead"] < 0
     return Verdict(
         "N4",
         "The terms that only FCFS picks beat those that only a baseline picks, and lose to those "
         "that only ExFCFS picks.",
-        f"A case is a pair of cells of Table 9, in the claimed order. {_HALVES}",
-        by_halves(wins, losses),
-        f"FCFS's own terms beat a baseline's in {count(wins)} pairs, and lose to ExFCFS's in "
-        f"{count(losses)}.",
-        "09_categories_and_overlap.ipynb",
+        "In a contest of Table 9, the claimed winner is ahead in both measures.",
+        verdict,
+        f"{number} In Macro-F1 alone it holds in {count(macro)}.",
+        _OVERLAP_NOTEBOOK,
+        reading,
     )
 
 
-def best_reduction_rate(rates: pd.DataFrame) -> Verdict:
-    """N5."""
-    places = _by_method(rates).rank(axis=1, ascending=False, method="min")
-    first, second = places["ExFCFS"] == 1, places["FCFS"] == 2
+def best_reduction_rate(rates: pd.DataFrame, reading: str = AS_WRITTEN) -> Verdict:
+    """Whether Eq. 10 puts the proposed filters first and second."""
+    claimed = pd.concat([_rivals_of_exfcfs(rates), _rivals_of_fcfs(rates)])
     return Verdict(
         "N5",
         "ExFCFS has the best dimension reduction rate, and FCFS the second best.",
-        f"A case is one of the two places, for one corpus and measure. {_HALVES}",
-        by_halves(first, second),
-        f"ExFCFS is first in {count(first)} rankings, and FCFS second in {count(second)}.",
-        "09_categories_and_overlap.ipynb",
+        "For one corpus and one measure, ExFCFS is first and FCFS second.",
+        *_judged(claimed, ["corpus", "measure"], "rankings"),
+        _OVERLAP_NOTEBOOK,
+        reading,
     )
 
 
-def _by_method(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    index = ["corpus", "measure", *keys]
-    return table.pivot_table("percent", index=index, columns="method", aggfunc="first")
+def _judged(losers: pd.DataFrame, keys: Sequence[str], noun: str) -> tuple[str, str]:
+    """The verdict and its figures, from the leads of the claimed losers over the winners."""
+    cases = _cases(losers, keys)
+    holds, is_clear, fails = cases["lead"] < 0, cases["high"] < 0, cases["low"] > 0
+    if cases["high"].isna().all():
+        return by_share(holds), f"It holds in {count(holds)} {noun}."
+    return by_share(holds, ~is_clear & ~fails), (
+        f"It holds in {count(holds)} {noun}, clearly in {is_clear.sum()}, and clearly fails in "
+        f"{fails.sum()}."
+    )
+
+
+def _cases(losers: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    return losers.groupby(list(keys))[["lead", "low", "high"]].max()
+
+
+def _rivals_of_exfcfs(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["other"] == "ExFCFS") & (table["method"] != "ExFCFS")]
+
+
+def _rivals_of_fcfs(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["other"] == "FCFS") & table["method"].isin(BASELINES)]
+
+
+def _under(table: pd.DataFrame, reading: str) -> pd.DataFrame:
+    return table[table["reading"] == reading]
+
+
+def _with_leads(printed: pd.DataFrame, keys: Sequence[str], name: str) -> pd.DataFrame:
+    """Each printed number's lead over each `other` with the same keys. It has no interval."""
+    others = printed[[*keys, name, "percent"]].rename(columns={name: "other", "percent": "theirs"})
+    pairs = printed.merge(others)
+    unknown = float("nan")
+    return pairs.assign(lead=pairs["percent"] - pairs["theirs"], low=unknown, high=unknown)
