@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from termsieve import load_corpus
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 
 CORPORA = ["20newsgroups", "reuters", "ohsumed", "oh0", "tr41", "wap"]
 

@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from termsieve import cli, load_corpus
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 from termsieve.text.porter import porter_stem
 
 
@@ -38,9 +38,11 @@ def main():
     arguments = parser.parse_args()
     corpus = load_corpus("20newsgroups", as_text=True)
     train, test = corpus.train, corpus.test
-    ours = TermClassifier(arguments.k)
+    # The folds only calibrate: they change neither the terms nor the labels.
+    ours = TermClassifier(arguments.k, sizes=[arguments.k], folds=2)
     peer = make_pipeline(TfidfVectorizer(sublinear_tf=True, stop_words="english"), LinearSVC())
-    training = [seconds(lambda model=model: model.fit(train.X, train.y)) for model in (ours, peer)]
+    for model in (ours, peer):
+        model.fit(train.X, train.y)
 
     with TemporaryDirectory() as folder:
         saved, pickled, posts, out = (
@@ -64,13 +66,10 @@ def main():
             "pipeline, file to file": peer_on_file,
         }
         rounds = [list(map(seconds, routes.values())) for _ in range(arguments.rounds)]
-        sides = zip(
-            ("termsieve", "pipeline"), (ours, peer), (saved, pickled), training, strict=True
-        )
-        for name, model, file, trained in sides:
+        for name, model, file in (("termsieve", ours, saved), ("pipeline", peer, pickled)):
             f1 = 100 * f1_score(test.y, model.predict(test.X), average="macro")
             size = file.stat().st_size / 1000
-            print(f"{name}: {size:,.0f} kB, macro F1 {f1:.1f}%, trained in {trained:.0f} s")
+            print(f"{name}: {size:,.0f} kB, macro F1 {f1:.1f}%")
     print(f"The pipeline has {len(peer[0].vocabulary_):,} terms.")
     for name, times in zip(routes, zip(*rounds, strict=True), strict=True):
         print(f"{name}: {len(test.y) / median(times):,.0f} documents a second")

@@ -13,7 +13,7 @@ from sklearn.datasets._twenty_newsgroups import (
 )
 
 from termsieve import load_corpus
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 
 K = 200
 
@@ -26,8 +26,8 @@ def main():
         for post in test.X
     ]
     for drop in (False, True):
-        model = TermClassifier(K, sizes=[K], drop_suspects=drop).fit(corpus.train)
-        print(f"drop_suspects={drop}: held-out macro F1 {model.findings_.choice.f1:.1f}%")
+        model = TermClassifier(K, sizes=[K], folds=2, drop_suspects=drop).fit(corpus.train)
+        print(f"drop_suspects={drop}")
         print("  as they come:", model.assess(test))
         print("  bare:", model.assess(bare, test.y))
         suspects = model.findings_.terms.query("suspect != ''")["readable"]

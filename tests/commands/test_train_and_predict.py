@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from termsieve import cli
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 from termsieve.text import words
 
 MODEL = str(Path(__file__).parents[1] / "selection" / "model" / "model_format_1.json")

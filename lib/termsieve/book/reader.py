@@ -14,13 +14,21 @@ from termsieve.corpora.files import CorpusFile, read_documents
 from termsieve.corpora.reuters import SAMPLE_FILE
 from termsieve.filters.scores import SCORES
 from termsieve.selection.model.linear import LinearModel, label_count_of
-from termsieve.selection.model.recipe import selector_called
+from termsieve.selection.model.recipe import selector_called, workers_for
 from termsieve.selection.options import as_flag, as_list, make_counter
+from termsieve.selection.report import spreadsheet_safe
 from termsieve.text import TermCounter
 
 __all__ = [
-    *("as_flag", "classifier_for", "counter_of", "read_corpus", "selectors_of", "shown"),
-    *("sizes_of", "spreadsheet_safe", "workers_for"),
+    "as_flag",
+    "classifier_for",
+    "counter_of",
+    "read_corpus",
+    "selectors_of",
+    "shown",
+    "sizes_of",
+    "spreadsheet_safe",
+    "workers_for",
 ]
 
 MAX_DOCUMENTS = 100_000

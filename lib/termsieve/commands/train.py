@@ -14,7 +14,7 @@ from termsieve.commands.console import check_targets, print_out, shell_messages
 
 if TYPE_CHECKING:
     from termsieve.corpora.corpus import Corpus
-    from termsieve.selection.model.classifier import TermClassifier
+    from termsieve.selection import TermClassifier
 
 SUSPECTS_NAMED = 5
 
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _classifier(arguments: argparse.Namespace) -> "TermClassifier":
-    from termsieve.selection.model.classifier import TermClassifier
+    from termsieve.selection import TermClassifier
     from termsieve.selection.model.recipe import Recipe, selector_called
 
     names = ("k", "within", "drop_suspects", "sizes", "measure", "folds", "random_state")

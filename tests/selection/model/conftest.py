@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from termsieve.corpora.reuters import read_sample
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 
 FILLER = [a + b + "x" for a in "bdfgk" for b in ("ab", "ed", "ip", "om", "ut", "ar")]
 

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import LinearSVC
 
 from termsieve import FilterSelector, TermCounter
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.corpora.files import read_documents
+from termsieve.selection import TermClassifier
 from termsieve.selection.model.reasons import NO_TERMS
 
 
@@ -166,6 +168,15 @@ def test_an_assessment_equals_scikit_learns_and_counts_unseen_categories(model, 
     for average in ("macro", "micro"):
         expected = 100 * f1_score(test["categories"], predicted, average=average)
         assert getattr(found, f"{average}_f1") == pytest.approx(expected)
+
+
+def test_a_corpus_is_trained_and_assessed_on_its_own_split(planted):
+    corpus = read_documents(planted(spade=8, whisk=8))
+    corpus = replace(corpus, split=np.tile(["train", "train", "train", "test"], 4))
+    with pytest.raises(ValueError, match="has test documents"):
+        quick(2).fit(corpus)
+    found = quick(2).fit(corpus.train).assess(corpus.test)
+    assert (found.documents, found.macro_f1) == (4, 100)
 
 
 @pytest.mark.parametrize(

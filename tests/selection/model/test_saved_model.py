@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from termsieve import TermCounter
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 
 FORMAT_1 = Path(__file__).with_name("model_format_1.json")
 

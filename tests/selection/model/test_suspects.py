@@ -6,7 +6,7 @@ from scipy import sparse
 
 from termsieve import TermCounter, load_corpus
 from termsieve.corpora import is_at_hand
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection import TermClassifier
 from termsieve.selection.model.suspects import (
     suspects_in_groups,
     suspects_in_text,

@@ -22,6 +22,8 @@ def labelled(X: Any, y: Any, groups: Any = None) -> Corpus:
     """Documents with their labels, or a whole corpus in the place of both, as a `Corpus`."""
     if y is None and not isinstance(X, Corpus | CorpusFile | pd.DataFrame):
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    if isinstance(X, Corpus) and (X.split == "test").any():
+        raise ValueError("This corpus has test documents. Train on its `train`, to keep them so.")
     if isinstance(X, str):
         raise ValueError("Expected a text for each document, not one str.")
     [corpus] = as_corpora({"The corpus": X if y is None else (X, y)}, None, groups).values()

@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from termsieve._files import require_plain_name, write_text
+from termsieve.corpora.corpus import Corpus
 from termsieve.selection.model.assessment import Assessment
 from termsieve.selection.model.calibration import probabilities
 from termsieve.selection.model.candidates import labelled
@@ -64,7 +65,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
-    >>> from termsieve.selection.model.classifier import TermClassifier
+    >>> from termsieve import TermClassifier
     >>> things = ["old", "new", "heavy", "clean", "lost"]
     >>> texts = [f"{word} {tool}" for tool in ("spades", "whisks") for word in things]
     >>> model = TermClassifier(k=2).fit(texts, 5 * ["garden"] + 5 * ["kitchen"])
@@ -130,7 +131,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
     def assess(self, X: Any, y: Any = None) -> Assessment:
         """F1, calibration and mistakes on labelled test documents, given as to `fit`."""
         check_is_fitted(self)
-        return assess(self.predictor_, labelled(X, y))
+        return assess(self.predictor_, X if isinstance(X, Corpus) else labelled(X, y))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON: its terms, their weights, and the counter's settings."""

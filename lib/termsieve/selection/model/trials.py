@@ -31,12 +31,12 @@ class Trials:
 
     def run(self, sizes: list[int]) -> None:
         """Try these sizes, but for those that some fold has too few terms for."""
-        if not self.totals:
-            self._note(ALL_TERMS, self._compare("all", [1]), 1)
         if sizes := [k for k in sizes if k <= self.largest]:
             result = self._compare(self._recipe.method, sizes)
             for k in sizes:
                 self._note(k, result, k)
+        if ALL_TERMS not in self.totals:
+            self._note(ALL_TERMS, self._compare("all", [1]), 1)
 
     def held_out(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each document's margins and deciding terms, from the model of the other folds."""
