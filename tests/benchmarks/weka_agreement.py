@@ -62,11 +62,13 @@ def weighted(train, part):
 
 def compare_classifiers(jar, folder, train, test):
     X, X_test = weighted(train, train), weighted(train, test)
+    unknown = np.resize(test.categories, len(test.split))
+    copies, truth = np.nonzero(test.membership)[0], test.with_copies().labels
     for score, size in SELECTIONS:
         kept = FilterSelector(score, size).fit(train.counts, train.labels).get_support()
         files = [
             *("-t", write_arff(folder / "train.arff", X[:, kept], train.labels)),
-            *("-T", write_arff(folder / "test.arff", X_test[:, kept], test.labels)),
+            *("-T", write_arff(folder / "test.arff", X_test[:, kept], unknown)),
         ]
         printed = weka(jar, "weka.classifiers.functions.SMO", *files, "-p", 0)
         codes = np.array(re.findall(r"^\s*\d+\s+\d+:\d+\s+\d+:(\d+)", printed, re.M), int)
@@ -75,7 +77,8 @@ def compare_classifiers(jar, folder, train, test):
         print(
             f"  SMO on {score} {size}: {(ours == theirs).mean():.2%} of the predictions equal;",
             *(
-                f"{f1.__name__} {f1(test.labels, ours):.2%} (Weka {f1(test.labels, theirs):.2%})"
+                f"{f1.__name__} {f1(truth, ours[copies]):.2%} "
+                f"(Weka {f1(truth, theirs[copies]):.2%})"
                 for f1 in (macro_f1, micro_f1)
             ),
         )
@@ -132,7 +135,7 @@ def main():
     for name in asked.corpora:
         print(name)
         corpus = load_corpus(name)
-        train, test = corpus.train.with_copies(), corpus.test.with_copies()
+        train, test = corpus.train.with_copies(), corpus.test
         with tempfile.TemporaryDirectory() as scratch:
             if asked.only in (None, "smo"):
                 compare_classifiers(asked.jar, Path(scratch), train, test)
