@@ -4,6 +4,7 @@ Without -k, it takes the fewest terms whose cross-validated F1 is close to that 
 """
 
 import argparse
+import signal
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,7 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     model = _classifier(arguments)
     corpus, test = _read(arguments)
-    model.set_params(n_jobs=arguments.jobs or workers_for(corpus, -1)).fit(corpus)
+    n_jobs = arguments.jobs or workers_for(corpus, -1)
+    if n_jobs != 1:
+        _start_workers(n_jobs)
+    model.set_params(n_jobs=n_jobs).fit(corpus)
 
     lines = [
         f"Trained on {len(corpus.y):,} documents in {len(corpus.categories):,} categories.",
@@ -124,6 +128,18 @@ def _read(arguments: argparse.Namespace) -> tuple["Corpus", Any]:
                 stacklevel=2,
             )
     return corpus, test
+
+
+def _start_workers(n_jobs: int) -> None:
+    """Start them deaf to Ctrl-C, which they would answer with a traceback each."""
+    from termsieve.comparison.cache import as_finished
+
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        started = as_finished(dict, [(None, {})], n_jobs)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    list(started)
 
 
 def _suspects_in_words(model: "TermClassifier") -> list[str]:

@@ -1,4 +1,5 @@
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from scipy import special
 
 from termsieve.selection.model.assessment import Assessment
 from termsieve.selection.model.calibration import confidence, fit_sharpness, probabilities
-from termsieve.selection.model.choice import _smallest_within
+from termsieve.selection.model.choice import choose
 from termsieve.selection.model.linear import decide
 from termsieve.selection.model.trials import ALL_TERMS
 
@@ -49,10 +50,21 @@ def test_the_calibration_error_by_hand():
     assert found.by_category["taken_for"].tolist() == [[("b", 1)], []]
 
 
-def test_a_folds_own_luck_does_not_choose_its_size():
+def test_the_luck_of_one_fold_is_not_claimed():
     def totals(*hits):
         return np.array([[[right], [10], [10]] for right in hits])
 
-    # Size 5 draws level with all terms only through fold 0.
-    tried = {5: totals(10, 7, 7), 50: totals(8, 8, 8), ALL_TERMS: totals(8, 8, 8)}
-    assert _smallest_within(tried, 1, "micro_f1") == [5, 50, 5, 5]
+    def choice(tried):
+        corpus = SimpleNamespace(categories=["a"], groups=None)
+        candidates = SimpleNamespace(vocabulary=lambda: range(99), given=corpus, corpus=corpus)
+        trials = SimpleNamespace(totals=tried, folds=range(3), run=list, candidates=candidates)
+        recipe = SimpleNamespace(k=None, within=1, sizes=[5, 50], measure="micro_f1")
+        return choose(trials, recipe)[0]
+
+    # Size 5 draws level with all terms only through fold 0, so the others give that fold size 50.
+    lucky = choice({5: totals(10, 7, 7), 50: totals(8, 8, 8), ALL_TERMS: totals(8, 8, 8)})
+    assert (lucky.k, lucky.f1) == (5, pytest.approx(100 * (8 + 7 + 7) / 30))
+    assert "quote 73.3%" in lucky.in_words()
+    # Nor is the F1 of a larger size.
+    steady = choice({5: totals(8, 8, 8), 50: totals(10, 10, 10), ALL_TERMS: totals(6, 9, 9)})
+    assert (steady.k, steady.f1) == (5, pytest.approx(80))

@@ -48,11 +48,14 @@ class Choice:
             found = f"No smaller size that was tried comes {bar}, so the model keeps all {terms}."
         elif at_k < self.all_terms_f1 - self.within:
             found = f"No size that was tried comes {bar}, so the model keeps the largest, {terms}."
-        return (
-            f"{found} Its held-out {measure} is {result}. A size that is picked for its score may "
-            f"have been lucky, so quote {self.f1:.1f}%, for which each fold was scored at the size "
-            "that the other folds pick."
-        )
+        check = "each fold is scored at the size that the other folds pick"
+        caution = f"It is no lower if {check}."
+        if round(self.f1, 1) < round(at_k, 1):
+            caution = (
+                f"A size that is picked for its score may have been lucky, so quote "
+                f"{self.f1:.1f}%, which results if {check}."
+            )
+        return f"{found} Its held-out {measure} is {result}. {caution}"
 
 
 def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
@@ -81,12 +84,14 @@ def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
         (each, f1_of(totals.sum(axis=0)), _standard_error(totals, measure))
         for each, totals in sorted(shown.items())
     )
+    cross_picked = sum(trials.totals[each][fold] for fold, each in enumerate(by_fold))
     choice = Choice(
         k=kept,
         candidates=n_terms,
         within=within if k is None else None,
         measure=measure,
-        f1=float(f1_of(sum(trials.totals[each][fold] for fold, each in enumerate(by_fold)))),
+        # The other folds may pick a larger size, whose F1 this model must not claim.
+        f1=float(min(f1_of(cross_picked), f1_of(shown[kept].sum(axis=0)))),
         all_terms_f1=float(f1_of(trials.totals[ALL_TERMS].sum(axis=0))),
         curve=curve.set_axis(["k", "f1", "error"], axis="columns"),
         folds=len(trials.folds),
