@@ -1,1 +1,0 @@
-"""The selectors side by side."""
