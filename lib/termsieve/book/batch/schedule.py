@@ -12,7 +12,7 @@ import psutil
 
 _OVERVIEW = "00"
 # These start first, so that no core is idle while a long notebook ends the run.
-_LONGEST = ("07", "10", "11", "12", "14", "15", "16")
+_LONGEST = ("07", "11", "14", "15", "12", "16", "10", "09", "13")
 _CORE_LIMITS = ("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
