@@ -13,7 +13,7 @@ from sklearn.model_selection import train_test_split
 from termsieve import load_corpus
 from termsieve.selection import TermClassifier
 
-CORPORA = ["20newsgroups", "reuters", "ohsumed", "oh0", "tr41", "wap"]
+CORPORA = ["reuters", "ohsumed", "oh0", "wap", "tr41"]
 
 
 def main():

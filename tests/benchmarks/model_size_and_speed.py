@@ -1,6 +1,6 @@
 """A saved model of 200 terms beside a pickled scikit-learn pipeline on all terms.
 
-    python tests/benchmarks/model_size_and_speed.py [-k 200] [--rounds 3]
+    python tests/benchmarks/model_size_and_speed.py [--model model.json] [--rounds 3]
 
 Both learn from the training posts of 20 Newsgroups and label its test posts. Speeds are from the
 median CPU time of this process, after imports; every run starts with no stems remembered.
@@ -23,6 +23,8 @@ from termsieve import cli, load_corpus
 from termsieve.selection import TermClassifier
 from termsieve.text.porter import porter_stem
 
+K = 200
+
 
 def seconds(work):
     porter_stem.cache_clear()
@@ -33,16 +35,17 @@ def seconds(work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-k", type=int, default=200)
+    parser.add_argument("--model", help="one that model_suspects.py saved; default: train it")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     corpus = load_corpus("20newsgroups", as_text=True)
     train, test = corpus.train, corpus.test
-    # The folds only calibrate: they change neither the terms nor the labels.
-    ours = TermClassifier(arguments.k, sizes=[arguments.k], folds=2)
+    if arguments.model:
+        ours = TermClassifier.load(arguments.model)
+    else:
+        ours = TermClassifier(K, sizes=[K], folds=2).fit(train)
     peer = make_pipeline(TfidfVectorizer(sublinear_tf=True, stop_words="english"), LinearSVC())
-    for model in (ours, peer):
-        model.fit(train.X, train.y)
+    peer.fit(train.X, train.y)
 
     with TemporaryDirectory() as folder:
         saved, pickled, posts, out = (
