@@ -124,6 +124,14 @@ def test_each_notebook_has_a_new_kernel_of_the_running_interpreter(tmp_path, mon
 
 
 @pytest.mark.slow
+def test_a_kernel_with_workers_ends_as_python_does():
+    work = "import joblib\njoblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(4))"
+    write("02_workers.ipynb", "", work, "import atexit, os\natexit.register(os.mkdir, 'ended')")
+    assert main(["reproduce", "2"]) == 0
+    assert Path("ended").is_dir()
+
+
+@pytest.mark.slow
 def test_a_kernel_that_dies_is_named(capsys):
     write("02_killed.ipynb", "", "import os; os._exit(1)")
     assert main(["reproduce", "2"]) == 1

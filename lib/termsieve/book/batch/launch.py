@@ -4,6 +4,7 @@ On Linux they are forked from one process that has the libraries loaded. Other s
 fork safely, and start each kernel anew.
 """
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -47,6 +48,12 @@ class _Forker(LocalProvisioner):
         self.pid = self.pgid = self.process.pid  # type: ignore
         return self.connection_info
 
+    async def send_signal(self, signum: int) -> None:
+        # The interrupt before each shutdown has no cell to stop, and makes a worker that is
+        # still starting print a traceback.
+        if signum != signal.SIGINT:
+            await super().send_signal(signum)
+
 
 class _ForkedProcess:
     """As much of `subprocess.Popen` as a provisioner uses."""
@@ -74,7 +81,13 @@ class _ForkedProcess:
 
 def _serve(arguments: list[str], environment: dict[str, str]) -> None:
     import matplotlib
+    from ipykernel.ipkernel import IPythonKernel
     from ipykernel.kernelapp import IPKernelApp
+
+    class Kernel(IPythonKernel):
+        def _process_children(self) -> list[Any]:
+            # It would wait seconds for joblib's resource tracker, which ends only after the kernel.
+            return []
 
     os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -83,7 +96,12 @@ def _serve(arguments: list[str], environment: dict[str, str]) -> None:
     # A kernel asks for this backend through a variable, which matplotlib has read already.
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
     threading.Thread(target=_end_with_the_command, daemon=True).start()
-    IPKernelApp.launch_instance(arguments, parent_handle=os.getppid())
+    IPKernelApp.launch_instance(arguments, kernel_class=Kernel, parent_handle=os.getppid())
+    # A forked process skips what Python does on exit: ending the workers and freeing their locks.
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(0, signal.SIGTERM)  # whatever else the notebook left running
 
 
 def _end_with_the_command() -> None:
