@@ -14,6 +14,7 @@ NEAR = 0.01  # of accuracy
 SMALL = 0.4  # of the features: the paper's share, rounded up
 FEW = 100  # generations: a tenth of the paper's
 MOST = 0.9  # of a rise in accuracy
+LATE = 0.75  # of a run: a search that still improves after this has not shown its pace
 _TABLES, _POPULATIONS = "12_genetic_reproduction.ipynb", "13_population_size.ipynb"
 
 
@@ -78,16 +79,18 @@ def population_matters(populations: pd.DataFrame) -> Verdict:
     smallest, largest = by_corpus.first(), by_corpus.last()
     slower = largest["best_generation"] > smallest["best_generation"]
     lower, higher = largest["high"] < 0, largest["low"] > 0
+    unfinished = largest["best_generation"] > LATE * largest["generations"]
     return Verdict(
         "C3",
         "A larger population converges more slowly, and accuracy is level up to about 200 and then "
         "falls.",
         "On a corpus, the largest population finds its best mask in a later generation than the "
         "smallest, and is clearly less accurate on the test rows.",
-        by_share(slower & lower, slower & ~lower & ~higher),
-        f"It is later on {count(slower)} corpora, clearly less accurate on {count(lower)} and "
-        f"clearly more accurate on {count(higher)}, in runs of at most "
-        f"{populations['generations'].max()} generations.",
+        by_share(slower & lower, (slower & ~lower | unfinished) & ~higher),
+        f"It is later on {count(slower)} corpora, and still improving at the end on "
+        f"{count(unfinished)}. It is clearly less accurate on {count(lower)}, and clearly more "
+        f"accurate on {count(higher)}. Runs for each population: {largest['runs'].max()}, of at "
+        f"most {largest['generations'].max()} generations.",
         _POPULATIONS,
     )
 

@@ -1,6 +1,6 @@
 """Plots of the genetic search. Each returns its figure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,29 +12,12 @@ from matplotlib.ticker import NullLocator
 from termsieve.book.display.plots import NAMES, panels_of, with_legend
 
 LOOKS: dict[str, dict[str, Any]] = {
-    "best ever": {"color": "#000000", "linestyle": "-", "marker": "o"},
-    "last generation": {"color": "#332288", "linestyle": "--", "marker": "s"},
-    "best of the generation": {"color": "#332288", "linestyle": "--", "marker": "s"},
-    "mean of the generation": {"color": "#999999", "linestyle": ":", "marker": "^"},
     "as written": {"color": "#000000", "linestyle": "-", "marker": "o"},
     "as written, best of the generation": {"color": "#999999", "linestyle": ":", "marker": "s"},
     "reconstruction": {"color": "#D55E00", "linestyle": "-", "marker": "D"},
     "search": {"color": "#D55E00", "linestyle": "-", "marker": "D"},
     "random masks of its size": {"color": "#999999", "linestyle": "--", "marker": "^"},
 }
-
-
-def convergence(
-    histories: pd.DataFrame, lines: Mapping[str, str], by: Sequence[str], ylabel: str
-) -> Figure:
-    """The mean of the runs for each column in `lines`, in a band from the lowest to the highest."""
-    figure, panels = panels_of(histories, by, 3, False, height=2.3)
-    for axes, rows in panels:
-        for column, label in lines.items():
-            _course(axes, rows, column, label)
-        _generation_axis(axes)
-        axes.set_ylabel(ylabel)
-    return with_legend(figure)
 
 
 def by_reading(histories: pd.DataFrame) -> Figure:
@@ -46,7 +29,10 @@ def by_reading(histories: pd.DataFrame) -> Figure:
             _course(axes, own, f"best_{name}", str(reading))
         written = rows[rows["reading"] == "as written"]
         _course(axes, written, f"offspring_{name}", "as written, best of the generation")
-        _generation_axis(axes)
+        # The first generations decide the result as written, so they get room.
+        axes.set_xscale("symlog", linthresh=1, linscale=0.4)
+        axes.xaxis.set_major_formatter("{x:.0f}")
+        axes.set(xlabel="generation", xlim=(0, None))
     return with_legend(figure)
 
 
@@ -98,13 +84,6 @@ def _course(axes: Axes, histories: pd.DataFrame, column: str, label: str) -> Non
     axes.plot(course["mean"], label=label, linewidth=1.2, **look)
     band: dict[str, Any] = {"color": look["color"], "alpha": 0.12, "linewidth": 0}
     axes.fill_between(course.index, course["min"], course["max"], **band)
-
-
-def _generation_axis(axes: Axes) -> None:
-    # The first generations decide the result, so they get room.
-    axes.set_xscale("symlog", linthresh=1, linscale=0.4)
-    axes.xaxis.set_major_formatter("{x:.0f}")
-    axes.set(xlabel="generation", xlim=(0, None))
 
 
 def _with_bars(axes: Axes, rows: pd.DataFrame, x: str, y: str, label: str) -> None:
