@@ -1,14 +1,17 @@
-"""The verdict on every claim, and the place of every table and figure."""
+"""The verdict on every claim, the distance to every printed number, and the place of each table."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from termsieve.book.book import Book
 from termsieve.book.catak import catak_claims, catak_tables
 from termsieve.book.nam import nam_claims, nam_tables
+from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
 
-if TYPE_CHECKING:
-    from termsieve.book import Book
+CLOSE = 2  # points
+UNEXPLAINED = "unexplained"
 
 
 class Item(NamedTuple):
@@ -22,10 +25,11 @@ class Item(NamedTuple):
 
 _CORPORA, _REUTERS, _OHSUMED = "01_corpora", "07_reuters", "08_ohsumed"
 _OVERLAP, _GENETIC = "09_categories_and_overlap", "12_genetic_reproduction"
+_SEARCH = "11_genetic_objective"
 ITEMS = (
     Item("Nam Table 1", "the steps of a filter", "02_presence_scores"),
     Item("Nam Table 2", "the ExFCFS algorithm", "06_exfcfs"),
-    Item("Nam Table 3", "Ohsumed's categories", _OHSUMED, "tables/nam_table_3.csv"),
+    Item("Nam Table 3", "Ohsumed's categories", _CORPORA, "tables/nam_table_3.csv"),
     Item("Nam Table 4", "Reuters' categories", _CORPORA, "tables/nam_table_4.csv"),
     Item("Nam Table 5", "Macro-F1, Reuters", _REUTERS, "tables/nam_table_5.csv"),
     Item("Nam Table 6", "Micro-F1, Reuters", _REUTERS, "tables/nam_table_6.csv"),
@@ -36,7 +40,9 @@ ITEMS = (
     Item("Nam Figure 2", "F1 by category, Ohsumed", _OVERLAP, "figures/nam_figure_2.png"),
     Item("Nam Figure 3", "reduction rate, Reuters", _OVERLAP, "figures/nam_figure_3.png"),
     Item("Nam Figure 4", "reduction rate, Ohsumed", _OVERLAP, "figures/nam_figure_4.png"),
-    Item("Çatak Algorithms 1, 2", "the search", "11_genetic_objective"),
+    Item("Çatak Algorithms 1, 2", "the search", _SEARCH),
+    Item("Çatak Figure 1", "the SVM's plane", _SEARCH, "figures/catak_figure_1.png"),
+    Item("Çatak Figure 2", "a chromosome", _SEARCH, "figures/catak_figure_2.png"),
     Item("Çatak Table 1", "the corpora", _GENETIC, "tables/catak_table_1.csv"),
     Item("Çatak Table 2", "SVM", _GENETIC, "tables/catak_table_2.csv"),
     Item("Çatak Table 3", "MaxEnt", _GENETIC, "tables/catak_table_3.csv"),
@@ -46,40 +52,40 @@ ITEMS = (
 )
 
 
-def claims(book: "Book") -> pd.DataFrame:
-    """N1 to N5 and C1 to C4, each with its rule, verdict, number and notebook."""
+def claims(book: Book) -> pd.DataFrame:
+    """Each claim under each reading, with its rule, verdict, number and notebook."""
     return pd.DataFrame([*nam_claims.verdicts(book), *catak_claims.verdicts(book)])
 
 
-def index(book: "Book") -> pd.DataFrame:
-    """`ITEMS`, with each table's mean absolute difference from the printed one."""
-    table, gaps = pd.DataFrame(ITEMS), _nam_gaps(book) | _catak_gaps(book)
-    return table.assign(mean_absolute_difference=table["item"].map(gaps))
+def cells(book: Book) -> pd.DataFrame:
+    """Every printed F1 and accuracy, with our difference from it in points under each reading.
+
+    `explained_by` is the first reading that comes within `CLOSE` points.
+    """
+    papers = {"Nam": nam_tables.printed_cells(book), "Çatak": catak_tables.printed_cells(book)}
+    both = pd.concat(papers, names=["author"]).reset_index()
+    table = pd.DataFrame(
+        {
+            "item": both["author"] + " Table " + both["table"].astype(int).astype(str),
+            "paper": both["paper"],
+            AS_WRITTEN: (both["literal"] - both["paper"]).round(4),
+            RECONSTRUCTION: (both["reconstruction"] - both["paper"]).round(4),
+            "stand_in": both["stand_in"].eq(True),
+            "of_exfcfs": both["method"].eq("ExFCFS"),
+        }
+    )
+    close = [table[reading].abs() <= CLOSE for reading in READINGS]
+    return table.assign(explained_by=np.select(close, READINGS, UNEXPLAINED))
 
 
-def _nam_gaps(book: "Book") -> dict[str, str]:
-    gaps = {}
-    for number, corpus in ((3, "ohsumed"), (4, "reuters")):
-        both = nam_tables.corpus_beside_paper(nam_tables.results(book, "corpus", corpus))
-        gaps[f"Nam Table {number}"] = f"{_gap(both, ['train_docs', 'test_docs']):.2f} documents"
-    f1 = nam_tables.f1_beside_paper(nam_tables.results(book, "f1"))
-    overlap = nam_tables.overlap_beside_paper(nam_tables.results(book, "overlap"))
-    for number, cells in pd.concat([f1, overlap]).groupby("table"):
-        gaps[f"Nam Table {number}"] = f"{cells['difference'].abs().mean():.2f} points"
-    return gaps
-
-
-def _catak_gaps(book: "Book") -> dict[str, str]:
-    sizes = catak_tables.corpus_beside_paper(catak_tables.results(book, "corpus", "farm-ads"))
-    gaps = {"Çatak Table 1": f"{_gap(sizes, ['train_docs', 'test_docs']):.0f} rows (Farm-Ads)"}
-    cells = catak_tables.cells_beside_paper(catak_tables.results(book, "masks"))
-    for number, rows in cells.groupby("table"):
-        same = rows["corpus"] == rows["original"]
-        own, stand_ins = (_gap(part, catak_tables.MEASURES) for part in (rows[same], rows[~same]))
-        gaps[f"Çatak Table {number}"] = f"{own:.3f} (Farm-Ads), {stand_ins:.3f} (stand-ins)"
-    return gaps
-
-
-def _gap(table: pd.DataFrame, columns: list[str]) -> float:
-    printed = table[[f"{column}_paper" for column in columns]].to_numpy()
-    return float(abs(table[columns].to_numpy() - printed).mean())
+def counts(differences: pd.DataFrame) -> pd.DataFrame:
+    """How many `cells` of each table each reading explains, and its mean absolute difference."""
+    everything = pd.concat([differences, differences.assign(item="all")], ignore_index=True)
+    groups = pd.crosstab(everything["item"], everything["explained_by"])
+    groups = groups.reindex(columns=[*READINGS, UNEXPLAINED], fill_value=0)
+    gaps = everything[list(READINGS)].abs().groupby(everything["item"]).mean().round(1)
+    order = [*(item.item for item in ITEMS if item.item in groups.index), "all"]
+    parts = {"cells": groups, "mean absolute difference": gaps}
+    return (
+        pd.concat(parts, axis="columns").loc[order].rename_axis(index="table", columns=[None] * 2)
+    )

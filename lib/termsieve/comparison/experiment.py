@@ -172,7 +172,7 @@ def checked_sizes(sizes: Any) -> list[int]:
     """The sizes in order, each once."""
     given = list(sizes) if isinstance(sizes, Iterable) else [sizes]
     if not given or not all(
-        isinstance(k, Integral) and not isinstance(k, bool) and k > 0 for k in given
+        isinstance(k, Integral) and not isinstance(k, bool) and int(k) > 0 for k in given
     ):
         raise ValueError(
             f"sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
