@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import Stemmer
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
@@ -161,6 +162,8 @@ def test_a_stop_word_that_stopped_nothing_in_format_1_still_stops_nothing(tmp_pa
     ],
 )
 def test_stems_that_may_have_moved_are_pointed_out(tmp_path, settings, cause):
+    if settings["stemmer"].startswith("dutch") and "dutch_porter" not in Stemmer.algorithms():
+        pytest.skip("this PyStemmer is built on Snowball 2, whose Dutch stems have not moved")
     with pytest.warns(UserWarning) as caught:
         Selection.load(edited(tmp_path, "licham", "lichamen", **settings))
     assert re.search(cause, str(caught[0].message))
