@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from termsieve import compare
 
-CORPORA = ["oh0", "oh10", "oh15", "tr11", "tr23", "tr41", "wap"]
+CORPORA = ["oh0", "oh10", "oh15", "tr11", "tr23", "tr41"]  # abess takes minutes on wap
 
 
 class Abess(BaseEstimator):
