@@ -9,7 +9,7 @@ from termsieve.book.book import Book
 from termsieve.book.catak import catak_reconstruction, catak_studies
 from termsieve.book.catak.catak_readings import GENERATIONS
 from termsieve.book.published import published
-from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
+from termsieve.book.verdicts import AS_WRITTEN, RECONSTRUCTION
 from termsieve.corpora import BUNDLED, CorpusUnavailableError
 
 CORPORA = ("farm-ads", "news20-rebuilt", "rcv1-sample")
@@ -49,6 +49,8 @@ _BY_CORPUS: dict[tuple[str, str], dict[str, Any]] = {
     ("reconstruction_populations", "news20-binary"): _NEWS20 | {"runs": 1},
     ("reconstruction_populations", "rcv1"): {"runs": 1},
 }
+# Studies with no committed table. Only the full profile makes them.
+_NOT_COMMITTED = {"catak_reconstruction_populations_news20-rebuilt"}
 
 
 def results(
@@ -66,6 +68,8 @@ def results(
     tables = []
     for corpus in [corpora] if isinstance(corpora, str) else corpora:
         name, original = f"catak_{kind}_{corpus}", STANDS_FOR.get(corpus, corpus)
+        if book.profile == "quick" and name in _NOT_COMMITTED:
+            continue
         settings = _SETTINGS.get(kind, {}) | _BY_CORPUS.get((kind, original), {})
         if book.profile == "full" or corpus in BUNDLED:
             settings |= {key: value for key, value in asked.items() if value is not None}
@@ -80,7 +84,7 @@ def results(
         length = {key: used[key] for key in ("runs", "generations") if key in used}
         tables.append(table.assign(corpus=corpus, **length))
     if not tables:
-        raise CorpusUnavailableError(f"None of these corpora is at hand: {corpora}.")
+        raise CorpusUnavailableError(f"The study {kind} is neither stored nor at hand: {corpora}.")
     return pd.concat(tables, ignore_index=True)
 
 
@@ -93,8 +97,14 @@ def both_readings(
 ) -> pd.DataFrame:
     """`results` for "masks", "histories" or "populations", with a column `reading`."""
     kinds = {AS_WRITTEN: kind, RECONSTRUCTION: f"reconstruction_{kind}"}
-    tables = [
-        results(book, kinds[reading], corpora, table_1_split, **asked).assign(reading=reading)
-        for reading in READINGS
-    ]
+    tables = []
+    for reading, study in kinds.items():
+        try:
+            table = results(book, study, corpora, table_1_split, **asked)
+        except CorpusUnavailableError as error:
+            if reading == AS_WRITTEN:
+                raise
+            print(f"Skipping the reconstruction. {error}")
+        else:
+            tables.append(table.assign(reading=reading))
     return pd.concat(tables, ignore_index=True)
