@@ -38,7 +38,9 @@ def test_a_smaller_k_is_the_start_of_a_larger_one():
         short = GreedySelector(k=k).fit(counts, y)
         assert long.ranking_[:k].tolist() == short.ranking_[:k].tolist()
         assert sorted(short.ranking_) == list(range(counts.shape[1]))
-        assert set(np.flatnonzero(short.scores_)) == set(short.ranking_[:k])
+        assert (short.scores_[short.ranking_[:k]] == long.scores_[long.ranking_[:k]]).all()
+        assert short.scores_[short.ranking_[:12]].all()
+        assert not short.scores_[short.ranking_[k:]].any()
 
 
 def test_order_of_rows_and_form_of_labels_do_not_matter():
@@ -52,14 +54,29 @@ def test_order_of_rows_and_form_of_labels_do_not_matter():
 
 def test_one_candidate_at_a_time_is_round_robin():
     counts, y = topical_corpus(0, 60, 70)
-    expected = FilterSelector("ig", 60, "round-robin").fit(counts, y).ranking_
+    expected = FilterSelector("ngl", 60, "round-robin").fit(counts, y).ranking_
     assert (GreedySelector(k=60, n_candidates=1).fit(counts, y).ranking_ == expected).all()
 
 
+def one_term_a_category(n_categories, size, noise):
+    rng = np.random.default_rng(0)
+    y = np.arange(n_categories * size) % n_categories
+    return np.column_stack([np.eye(n_categories)[y], rng.random((len(y), noise)) < 0.1]), y
+
+
 def test_it_stays_greedy_past_the_number_of_candidates():
-    counts, y = topical_corpus(1, 60, 4500)
-    fitted = GreedySelector(4000).fit(counts, y)
-    assert (fitted.scores_[fitted.ranking_[:4000]] > 0).all()
+    counts, y = one_term_a_category(80, 20, noise=40)
+    fitted = GreedySelector(80, n_candidates=20).fit(counts, y)
+    assert sorted(fitted.ranking_[:80]) == list(range(80))
+    assert fitted.scores_[:80].all()
+
+
+def test_the_filter_takes_over_when_only_noise_is_left():
+    counts, y = one_term_a_category(60, 20, noise=200)
+    fitted = GreedySelector(200).fit(counts, y)
+    assert np.flatnonzero(fitted.scores_).tolist() == list(range(60))
+    by_filter = FilterSelector("ngl", 200, "round-robin").fit(counts, y).ranking_
+    assert fitted.ranking_[60:].tolist() == by_filter[by_filter >= 60].tolist()
 
 
 def test_terms_that_never_occur_come_last():
@@ -111,7 +128,7 @@ def test_refit_reaches_ridge_regression(monkeypatch):
 def test_a_candidate_has_the_weights_that_it_would_have_if_chosen():
     counts, y = topical_corpus(4, 30, 8)
     search = greedy.ForwardSearch(counts, y, n_candidates=8)
-    known, candidates = search._as_a_classifier_sees([0, 3])
+    known, candidates = search._as_a_classifier_sees([0, 3], width=8)
 
     def weights(places):
         tfidf = TfidfTransformer(sublinear_tf=True)

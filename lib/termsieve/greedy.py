@@ -21,12 +21,14 @@ PENALTY = 3.0
 # The first terms are chosen one by one, each from a shortlist that naive Bayes tries out.
 # A term needs this share of the best gain to be on it.
 ONE_BY_ONE, SHORTLIST, SHORTLIST_SHARE = 50, 8, 0.5
+# So few places need no more candidates than this, and each candidate costs time at every place.
+FIRST_CANDIDATES = 1000
 # There, a term's gain counts this many times as much as naive Bayes' F1 with it.
 GAIN_WEIGHT = 2
 # After those, a round adds this share of the terms so far.
 GROWTH = 0.2
 # Conjugate-gradient steps of a fit, which starts from the one before.
-FIT_STEPS = 6
+FIT_STEPS = 3
 # Gains count as equal beyond this many decimals, so that rounding never decides between terms.
 DECIMALS = 12
 # Documents × categories. A few dense arrays of this size are held, of 400 MB each.
@@ -39,7 +41,8 @@ class GreedySelector(TopTermsSelector):
     A filter scores each term alone, so it spends places on terms that say the same thing. This
     selector fits one linear model a category on the terms so far, and adds the term that best
     explains their errors. For each of the first 50 places, naive Bayes tries out the few most
-    promising terms. The terms for a smaller k are the first of a larger one.
+    promising terms. After those, once the best gain is no larger than chance, the places go to the
+    NGL filter under round robin. The terms for a smaller k are the first of a larger one.
 
     Like `FilterSelector` it takes raw counts, with a vector of labels or a 0/1 matrix. Documents
     times categories may be at most 50 million.
@@ -49,15 +52,15 @@ class GreedySelector(TopTermsSelector):
     k : int, default=200
         How many terms to keep.
     n_candidates : int, default=3000
-        How many terms compete for a place. They enter in the order of IG under round robin, and
-        each term that is chosen lets the next one in.
+        How many terms compete for a place; for the first 50 places, at most 1,000. They enter in
+        the filter's order, and each term that is chosen lets the next one in.
 
     Attributes
     ----------
     ranking_ : numpy.ndarray
-        All columns: the k chosen in order, then the rest by IG under round robin.
+        All columns: the k chosen in order, then the rest in the filter's order.
     scores_ : numpy.ndarray
-        The gain that each chosen term promised at its turn; 0 for the rest.
+        The gain that each chosen term promised at its turn; 0 for the filter's terms and the rest.
     classes_ : numpy.ndarray
         The categories.
     statistics_ : CategoryStatistics
@@ -107,11 +110,11 @@ class ForwardSearch:
         membership, _ = as_membership(y, counts.shape[0])
         self.statistics = gather(counts, y)
         _require_room(*membership.shape)
-        by_ig = rank(merged_scores(self.statistics, [resolve("ig", "round-robin")])[0])
-        occurs = self.statistics.total_presence[by_ig] > 0
-        self.order = np.concatenate([by_ig[occurs], by_ig[~occurs]])
-        self._counts = counts.tocsc()[:, by_ig[occurs]]
-        self._weights = survey(counts, y).weigh(counts).tocsc()[:, by_ig[occurs]]
+        by_filter = rank(merged_scores(self.statistics, [resolve("ngl", "round-robin")])[0])
+        occurs = self.statistics.total_presence[by_filter] > 0
+        self.order = np.concatenate([by_filter[occurs], by_filter[~occurs]])
+        self._counts = counts.tocsc()[:, by_filter[occurs]]
+        self._weights = survey(counts, y).weigh(counts).tocsc()[:, by_filter[occurs]]
         sizes = self.statistics.sizes
         self._members = membership[:, (sizes > 0) & (sizes < counts.shape[0])].toarray(order="C")
         self._n_candidates = n_candidates
@@ -121,9 +124,10 @@ class ForwardSearch:
         chosen: list[int] = []
         coefficients = np.zeros((1, members.shape[1]))
         while len(chosen) < self._weights.shape[1]:
-            known, candidates = self._as_a_classifier_sees(chosen)
-            coefficients, errors = _refit(known, members, coefficients)
             one_by_one = len(chosen) < ONE_BY_ONE
+            width = min(self._n_candidates, FIRST_CANDIDATES) if one_by_one else self._n_candidates
+            known, candidates = self._as_a_classifier_sees(chosen, width)
+            coefficients, errors = _refit(known, members, coefficients)
             # Later on the overlap with the chosen terms costs much to compute, and is small.
             gains = _gains(candidates, known if one_by_one else known[:, :1], errors, members)
             best = rank(gains.round(DECIMALS))
@@ -133,17 +137,21 @@ class ForwardSearch:
                 f1 = [bayes.f1_with(*self._occurrences(place)) for place in best]
                 best = best[rank((GAIN_WEIGHT * gains[best] + f1).round(DECIMALS))[:1]]
                 bayes.add(*self._occurrences(best[0]))
-            else:
+            elif gains[best[0]] >= 1 / len(members):  # what a random column explains of a label
                 best = best[: int(len(chosen) * GROWTH)]
+            else:
+                break
             chosen.extend(best)
             yield from zip(self.order[best].tolist(), gains[best].tolist(), strict=True)
+        for column in np.delete(self.order[: self._weights.shape[1]], chosen).tolist():
+            yield column, 0.0
 
-    def _as_a_classifier_sees(self, chosen: list[int]) -> tuple[sparse.csc_array, sparse.csc_array]:
+    def _as_a_classifier_sees(self, chosen: list[int], width: int) -> tuple[sparse.csc_array, ...]:
         """Ones and the chosen columns, in rows of unit length; and each candidate as if chosen."""
         known = self._weights[:, chosen]
         squared_lengths = np.bincount(known.indices, np.square(known.data), known.shape[0])
         known.data /= np.sqrt(squared_lengths[known.indices])
-        starts = self._weights.indptr[: len(chosen) + self._n_candidates + 1]
+        starts = self._weights.indptr[: len(chosen) + width + 1]
         weights, rows = self._weights.data[: starts[-1]], self._weights.indices[: starts[-1]]
         values = weights / np.sqrt(squared_lengths.take(rows) + np.square(weights))
         candidates = sparse.csc_array((values, rows, starts), (known.shape[0], len(starts) - 1))

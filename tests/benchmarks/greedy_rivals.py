@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from termsieve import compare
+from termsieve import compare, load_corpus
 
 CORPORA = ["oh0", "oh10", "oh15", "tr11", "tr23", "tr41"]  # abess takes minutes on wap
 
@@ -39,8 +39,12 @@ def beside_abess():
 
 
 def beside_rfe():
-    result = compare("20newsgroups", ["greedy", "rfe"], [200], ["nb"], n_jobs=1, cache=False)
-    ours, theirs = result.scores["seconds"]
+    corpus = load_corpus("20newsgroups")
+    rounds = [
+        compare(corpus, ["greedy", "rfe"], [200], ["nb"], n_jobs=1, cache=False).scores["seconds"]
+        for _ in range(5)
+    ]
+    ours, theirs = np.median(rounds, axis=0)
     print(f"200 terms of 20 Newsgroups: greedy {ours:.1f} s, RFE {theirs:.1f} s")
     print(f"RFE takes {theirs / ours:.1f}× as long")
 
