@@ -49,8 +49,6 @@ _BY_CORPUS: dict[tuple[str, str], dict[str, Any]] = {
     ("reconstruction_populations", "news20-binary"): _NEWS20 | {"runs": 1},
     ("reconstruction_populations", "rcv1"): {"runs": 1},
 }
-# Studies with no committed table. Only the full profile makes them.
-_NOT_COMMITTED = {"catak_reconstruction_populations_news20-rebuilt"}
 
 
 def results(
@@ -68,8 +66,6 @@ def results(
     tables = []
     for corpus in [corpora] if isinstance(corpora, str) else corpora:
         name, original = f"catak_{kind}_{corpus}", STANDS_FOR.get(corpus, corpus)
-        if book.profile == "quick" and name in _NOT_COMMITTED:
-            continue
         settings = _SETTINGS.get(kind, {}) | _BY_CORPUS.get((kind, original), {})
         if book.profile == "full" or corpus in BUNDLED:
             settings |= {key: value for key, value in asked.items() if value is not None}
