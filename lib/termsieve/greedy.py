@@ -21,10 +21,10 @@ PENALTY = 3.0
 # The first terms are chosen one by one, each from a shortlist that naive Bayes tries out.
 # A term needs this share of the best gain to be on it.
 ONE_BY_ONE, SHORTLIST, SHORTLIST_SHARE = 50, 8, 0.5
-# So few places need no more candidates than this, and each candidate costs time at every place.
-FIRST_CANDIDATES = 1000
 # There, a term's gain counts this many times as much as naive Bayes' F1 with it.
 GAIN_WEIGHT = 2
+# So few places need no more candidates than this, and each candidate costs time at every place.
+FIRST_CANDIDATES = 1000
 # After those, a round adds this share of the terms so far.
 GROWTH = 0.2
 # Conjugate-gradient steps of a fit, which starts from the one before.
@@ -146,7 +146,9 @@ class ForwardSearch:
         for column in np.delete(self.order[: self._weights.shape[1]], chosen).tolist():
             yield column, 0.0
 
-    def _as_a_classifier_sees(self, chosen: list[int], width: int) -> tuple[sparse.csc_array, ...]:
+    def _as_a_classifier_sees(
+        self, chosen: list[int], width: int
+    ) -> tuple[sparse.csc_array, sparse.csc_array]:
         """Ones and the chosen columns, in rows of unit length; and each candidate as if chosen."""
         known = self._weights[:, chosen]
         squared_lengths = np.bincount(known.indices, np.square(known.data), known.shape[0])
