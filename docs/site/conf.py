@@ -62,7 +62,7 @@ def _prepare(app: Sphinx, page: str, source: list[str]) -> None:
         for settings in (cell["metadata"] for cell in notebook["cells"]):
             tags = settings.get("tags", [])
             if "interactive" in tags:
-                tags.append("remove-cell")
+                tags.append("remove-input")
             if "solution" in tags:
                 tags.append("hide-cell")
                 settings["mystnb"] = {

@@ -101,13 +101,35 @@ def test_in_place_stores_outputs_and_no_trace_of_the_run():
 
 
 @pytest.mark.slow
-def test_a_solution_is_folded_and_a_control_is_not_stored():
-    cells = (new_code_cell("print(1)", metadata={"tags": [t]}) for t in ("solution", "interactive"))
-    write("02_tags.ipynb", "", *cells)
+def test_a_solution_is_folded():
+    write("02_tags.ipynb", "", new_code_cell("print(1)", metadata={"tags": ["solution"]}))
     assert main(["reproduce", "2", "--in-place"]) == 0
-    _, solution, control = nbformat.read("notebooks/02_tags.ipynb", 4).cells
+    _, solution = nbformat.read("notebooks/02_tags.ipynb", 4).cells
     assert solution.metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
-    assert (len(solution.outputs), control.outputs) == (1, [])
+    assert len(solution.outputs) == 1
+
+
+@pytest.mark.slow
+def test_a_cell_past_its_time_limit_ends_the_run_with_one_line(capfd):
+    write("02_stuck.ipynb", "", "import time", "# a comment\ntime.sleep(1000)")
+    assert main(["reproduce", "2", "--cell-timeout", "3"]) == 1
+    [line] = capfd.readouterr().err.splitlines()
+    assert line.startswith("02_stuck.ipynb: cell 4 (time.sleep(1000)) ran for more than 3 s.")
+
+
+@pytest.mark.slow
+def test_a_run_prints_a_line_a_notebook_and_says_what_to_open(tmp_path, capfd):
+    write("02_bar.ipynb", "", "for _ in __import__('tqdm').tqdm([1], disable=False): print(1)")
+    assert main(["reproduce", "0", "2"]) == 0
+    out, err = capfd.readouterr()
+    folder = tmp_path / "outputs" / "quick"
+    assert [line.partition(", ")[0] for line in out.splitlines()] == [
+        "[1/2] 02_bar.ipynb",
+        "[2/2] 00_overview.ipynb",
+        f"Tables and figures are in {folder}",
+        f"Open {folder / 'notebooks' / '00_overview.ipynb'} in JupyterLab.",
+    ]
+    assert err == ""
 
 
 @pytest.mark.slow

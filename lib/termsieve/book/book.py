@@ -140,6 +140,25 @@ class Book:
         """Save a figure as PNG and PDF, and show it."""
         style.save_and_show(figure, self.folder / "figures" / name)
 
+    def explore(
+        self, draw: Callable[[Any], "Figure"], name: str, values: Iterable[Any], stills: list[Any]
+    ) -> None:
+        """`draw(value)` under a slider that starts at the first of `stills`.
+
+        A batch run gets a picture for each of `stills`. It must never start the slider: nbclient
+        imitates the widget that holds the picture, and can wait for it for ever.
+        """
+        if not _has_a_reader():
+            for value in stills:
+                style.show(draw(value))
+            return
+        from ipywidgets import SelectionSlider, interact
+
+        slider = SelectionSlider(
+            options=list(values), value=stills[0], description=name, continuous_update=False
+        )
+        interact(lambda value: style.show(draw(value)), value=slider)
+
     def _corpus(self, name: str, slow: bool = False) -> Corpus | None:
         """The corpus, if the profile computes on it and it can be had."""
         if self.profile == "quick" and (slow or name not in BUNDLED):
@@ -170,6 +189,12 @@ class Book:
             self._noted_stored = True
         self.records[name] = record
         return table
+
+
+def _has_a_reader() -> bool:
+    """Whether a person runs this cell. Only their front end offers to answer `input()`."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
 def _has_default_settings() -> bool:

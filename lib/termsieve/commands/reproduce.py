@@ -14,6 +14,8 @@ from typing import Any
 
 from termsieve._places import book_root, checkout, output_folder
 
+CELL_SECONDS = 600
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
@@ -40,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("NAME", "VALUE"),
         help="set a notebook parameter, as NAME VALUE or NAME=VALUE; the value is a number, true, "
         "false, None, a list such as [20, 60], or else text",
+    )
+    parser.add_argument(
+        "--cell-timeout",
+        type=int,
+        metavar="SECONDS",
+        help=f"how long a cell may run; 0 is no limit; default: {CELL_SECONDS} in the quick "
+        "profile, and no limit in the full one",
     )
     parser.add_argument(
         "--in-place",
@@ -70,13 +79,19 @@ def run(arguments: argparse.Namespace) -> int:
     targets = paths[0].parent if arguments.in_place else folder / "notebooks"
     # The full profile's studies fill every core, and whoever sets n_jobs has chosen a number.
     together = profile == "quick" and "n_jobs" not in parameters
-    if not _execute_all(shares, targets, together):
+    limit = arguments.cell_timeout
+    if limit is None:
+        limit = CELL_SECONDS if profile == "quick" else 0
+    if not _execute_all(shares, targets, together, limit if limit > 0 else None):
         return 1
     print(f"Tables and figures are in {folder}")
+    print(f"Open {targets / paths[0].name} in JupyterLab.")
     return 0
 
 
-def _execute_all(shares: dict[Path, dict[str, Any]], targets: Path, together: bool) -> bool:
+def _execute_all(
+    shares: dict[Path, dict[str, Any]], targets: Path, together: bool, limit: int | None
+) -> bool:
     """Whether every notebook succeeds with its share of the parameters."""
     from joblib import cpu_count
 
@@ -86,10 +101,9 @@ def _execute_all(shares: dict[Path, dict[str, Any]], targets: Path, together: bo
     places = itertools.count(1)
 
     def execute(path: Path) -> None:
-        _say(f"[{next(places)}/{len(shares)}] {path.name}")
         started = time.perf_counter()
-        runner.execute(path, targets / path.name, shares[path])
-        _say(f"      {path.name[:2]} done in {time.perf_counter() - started:.0f} s")
+        runner.execute(path, targets / path.name, shares[path], limit)
+        _say(f"[{next(places)}/{len(shares)}] {path.name}, {time.perf_counter() - started:.0f} s")
 
     with schedule.cores_each(cpu_count() // at_once) if at_once > 1 else nullcontext():
         launch.prepare()

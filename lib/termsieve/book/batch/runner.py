@@ -8,7 +8,7 @@ from typing import Any
 
 import nbformat
 import papermill
-from nbclient.exceptions import DeadKernelError
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from termsieve._files import write_text
 from termsieve.book.batch.launch import OwnKernelManager
@@ -23,8 +23,14 @@ class NotebookError(RuntimeError):
     """A cell raised an error, or the kernel died."""
 
 
-def execute(source: Path, target: Path, parameters: dict[str, Any]) -> None:
-    """Run a notebook in the current folder, and write it only if every cell succeeds."""
+def execute(source: Path, target: Path, parameters: dict[str, Any], limit: int | None) -> None:
+    """Run a notebook, and write it only if every cell succeeds within `limit` seconds."""
+    started: list[str] = []
+
+    def note_start(cell: nbformat.NotebookNode, cell_index: int) -> None:
+        lines = (line for line in cell.source.splitlines() if line and line[0] != "#")
+        started.append(f"cell {len(started) + 1} ({next(lines, ''):.50})")
+
     # What it would log of a failure is in the error that it raises.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     try:
@@ -36,13 +42,19 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> None:
             progress_bar=False,
             log_output=True,
             stdout_file=_Skips(),
-            stderr_file=sys.stderr,
+            execution_timeout=limit,
+            on_cell_execute=note_start,
             # Under load, a kernel logs its own shutdown as an error.
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         cause = _COLOUR_CODE.sub("", f"{error.ename}: {error.evalue}")
         raise NotebookError(f"{source.name} failed in\n\n{error.source}\n\n{cause}") from error
+    except CellTimeoutError as error:
+        raise NotebookError(
+            f"{source.name}: {started[-1]} ran for more than {limit} s. "
+            "--cell-timeout sets another limit, and 0 sets none."
+        ) from error
     except DeadKernelError as error:
         raise NotebookError(f"The kernel of {source.name} died. Is memory short?") from error
     write_text(target, nbformat.writes(_tidied(notebook)) + "\n")
@@ -54,7 +66,7 @@ class _Skips:
     def write(self, text: str) -> None:
         for line in text.splitlines():
             if line.startswith("Skipping "):
-                print(f"      {line}", flush=True)
+                print(line, flush=True)
 
     def flush(self) -> None:
         sys.stdout.flush()
@@ -72,8 +84,6 @@ def _tidied(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         if "solution" in tags:
             cell.metadata.collapsed = True
             cell.metadata.jupyter = {"outputs_hidden": True, "source_hidden": True}
-        if "interactive" in tags:  # a control is dead without its kernel
-            cell.outputs = []
         kept: list[nbformat.NotebookNode] = []
         for output in cell.outputs:
             stream = output.get("name")

@@ -45,6 +45,12 @@ def apply() -> None:
         shell.display_formatter.formatters["text/html"].for_type(pd.DataFrame, to_html)
 
 
+def show(figure: Figure) -> None:
+    """Show a figure once, and free it."""
+    plt.close(figure)
+    display(figure)
+
+
 def save_and_show(figure: Figure, stem: Path) -> None:
     """Write `stem.png` and `stem.pdf` without dates, so that equal figures are equal files."""
     # Laying a figure out costs more than drawing it. With any layout engine, even "none",
