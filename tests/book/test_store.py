@@ -8,7 +8,7 @@ import pytest
 from termsieve.book.store import FORMAT_VERSION, load_table, save_table
 
 # Written by the first release. Never write it again: it stands for the tables that users have.
-FORMAT_1 = Path(__file__).with_name("table_format_1")
+FORMAT_1 = Path(__file__).parents[1] / "released" / "formats" / "table_format_1"
 TABLE = pd.DataFrame(
     {
         "term": ["null", "nan", 'say "café",\ntwice'],

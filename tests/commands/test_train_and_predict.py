@@ -9,7 +9,7 @@ from termsieve import cli
 from termsieve.selection import TermClassifier
 from termsieve.text import words
 
-MODEL = str(Path(__file__).parents[1] / "selection" / "model" / "model_format_1.json")
+MODEL = str(Path(__file__).parents[1] / "released" / "formats" / "model_format_1.json")
 QUICK = ["--score", "ig", "--folds", "2", "--sizes", "2", "--model", "model.json"]
 THINGS = ["old", "new", "heavy", "clean", "lost", "cheap"]
 

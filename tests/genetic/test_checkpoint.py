@@ -14,7 +14,7 @@ from termsieve import FilterSelector, GeneticSelector
 from termsieve.genetic import checkpoint, start
 from termsieve.genetic.search import Search
 
-FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.npz")
+FORMAT_1 = Path(__file__).parents[1] / "released" / "formats" / "checkpoint_format_1.npz"
 FROM_FILTERS = FORMAT_1.with_stem("checkpoint_format_1_from_filters")
 
 # Stops for good halfway through writing its third checkpoint, and says so.

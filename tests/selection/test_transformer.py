@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from termsieve import FilterSelector, TermCounter
 from termsieve.selection import Selection
 
-FORMAT_1 = Path(__file__).with_name("selection_format_1.json")
+FORMAT_1 = Path(__file__).parents[1] / "released" / "formats" / "selection_format_1.json"
 TEXTS = ["The oil prices rose", "oil prices, oil priced", "Wheat harvests", "a wheat harvest café"]
 LABELS = ["crude", "crude", "NA", "NA"]
 

@@ -8,7 +8,7 @@ import pytest
 from termsieve import TermCounter
 from termsieve.selection import TermClassifier
 
-FORMAT_1 = Path(__file__).with_name("model_format_1.json")
+FORMAT_1 = Path(__file__).parents[2] / "released" / "formats" / "model_format_1.json"
 
 
 def test_a_loaded_model_predicts_exactly_as_it_did(model, articles, tmp_path):
