@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from termsieve import FilterSelector, GeneticSelector, TermCounter
+from termsieve.corpora import read_sample
 from termsieve.corpora.files import CorpusFile
-from termsieve.corpora.reuters import read_sample
-from termsieve.genetic.repeats import repeat_search
+from termsieve.genetic import repeat_search
 from termsieve.selection import Selection, select_terms
 
 distributed = pytest.importorskip("distributed")

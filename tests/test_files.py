@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from termsieve._files import atomic_path, write_text
-from termsieve._wording import option, spelt_for_notebook, spelt_for_shell
+from termsieve._options import option, spelt_for_notebook, spelt_for_shell
 
 
 def test_a_link_is_written_through_and_the_mode_is_kept(tmp_path):

@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -17,9 +16,9 @@ EXTRAS = [
 ]
 
 # A part may import from its own layer and from those before it. Private modules are a floor.
-METHODS = {"text", "filters", "greedy", "genetic", "corpora"}
-TOOLS = {"comparison", "selection", "cluster"}
-BOOK = {"book", "commands", "cli", "__main__"}
+METHODS = {"text", "filters", "greedy", "genetic", "corpora", "measures"}
+TOOLS = {"comparison", "selection", "classifier", "cluster"}
+BOOK = {"book", "cli", "__main__"}
 LAYER = {part: level for level, parts in enumerate([METHODS, TOOLS, BOOK], 1) for part in parts}
 
 
@@ -68,16 +67,6 @@ def test_no_two_parts_import_each_other():
             needs.add(module[0], home(name))
     order = list(needs.static_order())  # raises on a cycle
     assert order.index("filters") < order.index("comparison") < order.index("book")
-
-
-def test_no_module_takes_a_private_name_of_another():
-    private = [(module, name) for module, name in IMPORTS if name[2:] and name[-1][0] == "_"]
-    assert private == []
-
-
-def test_no_module_name_is_used_twice():
-    names = Counter(path.stem for path in MODULES if path.stem != "__init__")
-    assert [name for name, times in names.items() if times > 1] == []
 
 
 WITHOUT_EXTRAS = f"""

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score, precision_score, recall_score
 
-from termsieve._measures import dimension_reduction_rate, macro_f1, micro_f1
 from termsieve.comparison.intervals import Bootstrap, estimate
+from termsieve.measures import dimension_reduction_rate, macro_f1, micro_f1
 
 
 def test_macro_f1_is_not_the_mean_of_f1():

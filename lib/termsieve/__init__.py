@@ -5,13 +5,12 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termsieve.classifier import TermClassifier
     from termsieve.comparison import compare
     from termsieve.corpora import load_corpus
-    from termsieve.filters import FilterSelector, score_terms
-    from termsieve.filters.mdl import MDLSelector
+    from termsieve.filters import FilterSelector, MDLSelector, score_terms
     from termsieve.genetic import GeneticSelector
     from termsieve.greedy import GreedySelector
-    from termsieve.selection import TermClassifier
     from termsieve.text import TermCounter
 
 __version__ = version("termsieve")
@@ -32,8 +31,8 @@ _HOMES = {
     "FilterSelector": "filters",
     "GeneticSelector": "genetic",
     "GreedySelector": "greedy",
-    "MDLSelector": "filters.mdl",
-    "TermClassifier": "selection",
+    "MDLSelector": "filters",
+    "TermClassifier": "classifier",
     "TermCounter": "text",
     "compare": "comparison",
     "load_corpus": "corpora",

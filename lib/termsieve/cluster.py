@@ -14,20 +14,25 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
-from termsieve.corpora.files.census import warn_of_slips
-from termsieve.corpora.files.frames import read_frame
-from termsieve.corpora.files.labels import membership_of
-from termsieve.corpora.files.layout import Columns, Layout
-from termsieve.corpora.files.records import check_columns, records_of
-from termsieve.filters import FilterSelector
-from termsieve.filters.inputs import require_contrast
-from termsieve.filters.statistics import CategoryStatistics, Survey, gather, survey
-from termsieve.selection.report import kept_columns, term_report
-from termsieve.selection.transformer import Selection, described
-from termsieve.text.counter import TermCounter, count_terms, tally_for
-from termsieve.text.tally import Numbering
-from termsieve.text.vocabulary import Vocabulary
-from termsieve.text.words import batches
+from termsieve.corpora.files import (
+    Columns,
+    Layout,
+    check_columns,
+    membership_of,
+    read_frame,
+    records_of,
+    warn_of_slips,
+)
+from termsieve.filters import (
+    CategoryStatistics,
+    FilterSelector,
+    Survey,
+    gather,
+    require_contrast,
+    survey,
+)
+from termsieve.selection import Selection, described, kept_columns, term_report
+from termsieve.text import Numbering, TermCounter, Vocabulary, batches, count_terms, tally_for
 
 try:
     import dask

@@ -10,11 +10,16 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from termsieve._bayes import GrowingBayes
-from termsieve.filters.inputs import as_counts, as_membership
-from termsieve.filters.merges import rank
-from termsieve.filters.scoring import merged_scores, resolve
-from termsieve.filters.statistics import gather, survey
-from termsieve.filters.top_terms import TopTermsSelector
+from termsieve.filters import (
+    TopTermsSelector,
+    as_counts,
+    as_membership,
+    gather,
+    merged_scores,
+    rank,
+    resolve,
+    survey,
+)
 
 # The penalty on a weight, as a number of documents that hold the term and show no effect.
 PENALTY = 3.0

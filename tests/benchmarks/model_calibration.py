@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from termsieve import load_corpus
-from termsieve.selection import TermClassifier
+from termsieve.classifier import TermClassifier
 
 CORPORA = ["reuters", "ohsumed", "oh0", "wap", "tr41"]
 

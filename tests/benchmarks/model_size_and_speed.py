@@ -20,7 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from termsieve import cli, load_corpus
-from termsieve.selection import TermClassifier
+from termsieve.classifier import TermClassifier
 from termsieve.text.porter import porter_stem
 
 K = 200

@@ -15,7 +15,7 @@ from sklearn.datasets._twenty_newsgroups import (
 )
 
 from termsieve import load_corpus
-from termsieve.selection import TermClassifier
+from termsieve.classifier import TermClassifier
 
 K = 200
 

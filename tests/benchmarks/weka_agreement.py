@@ -20,9 +20,9 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from termsieve import FilterSelector, load_corpus, score_terms
-from termsieve._measures import macro_f1, micro_f1
 from termsieve.comparison.smo import SMOClassifier
-from termsieve.filters.mdl import MDLSelector
+from termsieve.filters import MDLSelector
+from termsieve.measures import macro_f1, micro_f1
 
 SELECTIONS = [("exfcfs", 20), ("chi", 60), ("fcfs", 200), ("ig", 1000)]
 EVALUATORS = {"ig": "InfoGain", "chi": "ChiSquared"}

@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import SelectKBest
 
 from termsieve import FilterSelector, GreedySelector, TermCounter
+from termsieve.corpora import read_sample
 from termsieve.corpora.files import CorpusFile, limits
-from termsieve.corpora.reuters import read_sample
 from termsieve.selection import Selection, select_terms
 from termsieve.text import words
 

@@ -16,8 +16,7 @@ from termsieve._places import book_root, output_folder
 from termsieve.book.display import style
 from termsieve.book.parameters import ran_with_defaults
 from termsieve.book.store import load_table, plain, save_table
-from termsieve.comparison.identity import package_versions
-from termsieve.comparison.latex import flat, to_latex
+from termsieve.comparison import flat, package_versions, to_latex
 from termsieve.corpora import BUNDLED, Corpus, CorpusUnavailableError, load_corpus
 
 if TYPE_CHECKING:

@@ -7,16 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from termsieve._options import spelt_for_notebook
 from termsieve._places import BUNDLE, checkout
-from termsieve._wording import spelt_for_notebook
-from termsieve.corpora.corpus import Corpus
+from termsieve.classifier import LinearModel, label_count_of, selector_called, workers_for
+from termsieve.corpora import SAMPLE_FILE, Corpus
 from termsieve.corpora.files import CorpusFile, read_documents
-from termsieve.corpora.reuters import SAMPLE_FILE
-from termsieve.filters.scores import SCORES
-from termsieve.selection.model.linear import LinearModel, label_count_of
-from termsieve.selection.model.recipe import selector_called, workers_for
-from termsieve.selection.options import as_flag, as_list, make_counter
-from termsieve.selection.report import spreadsheet_safe
+from termsieve.filters import SCORES
+from termsieve.selection import as_flag, as_list, make_counter, spreadsheet_safe
 from termsieve.text import TermCounter
 
 __all__ = [

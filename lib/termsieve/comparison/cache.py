@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from termsieve._files import atomic_path
 from termsieve.comparison.identity import key_of, package_versions
-from termsieve.corpora.corpus import Corpus
+from termsieve.corpora import Corpus
 
 __all__ = ["Cache", "as_finished", "cache_folder", "package_versions", "run_cells"]
 

@@ -23,7 +23,7 @@ def _smo(seed: int) -> Any:
 
 
 def _of_catak(name: str, seed: int) -> Any:
-    from termsieve.genetic.catak_classifiers import make_classifier  # loads the compiler
+    from termsieve.genetic import make_classifier  # loads the compiler
 
     classifier = make_classifier(name, seed)
     return OneVsRestClassifier(classifier) if name == "maxent" else classifier

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedKFold
 
-from termsieve.corpora.corpus import Corpus
+from termsieve.corpora import Corpus
 
 DEFAULT_FOLDS = 5
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from termsieve.comparison.folds import with_duplicates_grouped
 from termsieve.corpora import Corpus, load_corpus
 from termsieve.corpora.files import CorpusFile, read_documents
-from termsieve.filters.inputs import as_counts, as_membership, require_contrast
+from termsieve.filters import as_counts, as_membership, require_contrast
 
 _LABEL_SETS = (list, tuple, set, frozenset)
 

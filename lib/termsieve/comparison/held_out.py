@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termsieve._measures import category_f1_of, macro_of, mean_f1_of, micro_of
 from termsieve.comparison.cases import Case
 from termsieve.comparison.folds import group_numbers
 from termsieve.comparison.intervals import Bootstrap
 from termsieve.comparison.splits import Split
+from termsieve.measures import category_f1_of, macro_of, mean_f1_of, micro_of
 
 MEASURES = ("macro_f1", "micro_f1")
 BY_CATEGORY = "category_f1"

@@ -16,11 +16,7 @@ from sklearn.utils import get_tags
 from termsieve._estimators import fit_seeded
 from termsieve.comparison import rivals
 from termsieve.comparison.splits import Training
-from termsieve.filters import FilterSelector
-from termsieve.filters.mdl import MDLSelector
-from termsieve.filters.merges import rank
-from termsieve.filters.scores import SCORES
-from termsieve.filters.top_terms import TopTermsSelector
+from termsieve.filters import SCORES, FilterSelector, MDLSelector, TopTermsSelector, rank
 from termsieve.greedy import ForwardSearch, GreedySelector
 
 ALL_TERMS = "all"

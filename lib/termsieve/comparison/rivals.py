@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from termsieve._estimators import fit_seeded
 from termsieve.comparison.splits import Training
-from termsieve.filters.merges import rank
+from termsieve.filters import rank
 
 L1_COSTS = 0.001 * 2 ** (np.arange(34) / 2)  # up to about 100
 

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from termsieve.comparison.hinge import fit_hinge
-from termsieve.filters.inputs import as_membership, require_contrast, with_values
+from termsieve.filters import as_membership, require_contrast, with_values
 
 
 class SMOClassifier(ClassifierMixin, BaseEstimator):

@@ -11,11 +11,9 @@ from sklearn.base import clone
 from termsieve.comparison.folds import train_and_test_rows
 from termsieve.comparison.identity import key_of
 from termsieve.comparison.protocols import Protocol, weigh
-from termsieve.corpora.corpus import Corpus
-from termsieve.filters.inputs import as_counts, is_weighted
-from termsieve.filters.statistics import CategoryStatistics, gather
-from termsieve.text import TermCounter
-from termsieve.text.vocabulary import frequent_enough, none_frequent_enough
+from termsieve.corpora import Corpus
+from termsieve.filters import CategoryStatistics, as_counts, gather, is_weighted
+from termsieve.text import TermCounter, frequent_enough, none_frequent_enough
 
 
 @dataclass(frozen=True)

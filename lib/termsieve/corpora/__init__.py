@@ -3,6 +3,9 @@
 from typing import Any
 
 from termsieve.corpora.corpus import Corpus, CorpusUnavailableError
+from termsieve.corpora.download import data_folder
+from termsieve.corpora.reuters import SAMPLE_FILE, read_sample, smart_stop_words
+from termsieve.corpora.two_class import two_class_corpus
 
 __all__ = ["Corpus", "CorpusUnavailableError", "is_at_hand", "load_corpus"]
 

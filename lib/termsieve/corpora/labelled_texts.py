@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termsieve.corpora.corpus import Corpus
-from termsieve.text import conflate, count_words
-from termsieve.text.stop_lists import StopWords
+from termsieve.text import StopWords, conflate, count_words
 
 
 def text_corpus(name: str, documents: pd.DataFrame, source: str) -> Corpus:

@@ -13,7 +13,7 @@ from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.download import Download, read_tar
 from termsieve.corpora.labelled_texts import as_terms, as_words
 from termsieve.corpora.two_class import fixed_shuffle, libsvm_file, read_svmlight, two_class_corpus
-from termsieve.text.stop_lists import StopWords
+from termsieve.text import StopWords
 
 POSTS = Download(
     "20news-bydate.tar.gz", "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz"

@@ -7,7 +7,7 @@ import pandas as pd
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.download import Download, read_tar
 from termsieve.corpora.labelled_texts import as_terms, as_words, text_corpus, within
-from termsieve.text.stop_lists import StopWords
+from termsieve.text import StopWords
 
 ARCHIVE = Download(
     "ohsumed-first-20000-docs.tar.gz",

@@ -12,7 +12,7 @@ from termsieve._files import atomic_path, write_text
 from termsieve._places import BUNDLE
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.labelled_texts import as_terms, as_words, text_corpus, within
-from termsieve.text.stop_lists import StopWords
+from termsieve.text import StopWords
 
 SOURCE = (
     "Reuters-21578, Distribution 1.0 (ModApte split, {categories}). Labelled by staff "

@@ -15,8 +15,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from termsieve._estimators import fit_seeded
-from termsieve._measures import macro_of
 from termsieve.genetic.logistic import MaxEnt
+from termsieve.measures import macro_of
 
 CLASSIFIERS = ("svm", "maxent", "sgd")
 # "sgd" keeps the paper's learning rate constant. scikit-learn's default schedule ignores that rate.

@@ -1,7 +1,15 @@
 """The terms to keep for a corpus of one's own: choosing, reporting, saving and applying them."""
 
-from termsieve.selection.model.classifier import TermClassifier
+from termsieve.selection.options import (
+    as_flag,
+    as_list,
+    extra_words,
+    joined_stop_lists,
+    make_counter,
+)
+from termsieve.selection.report import as_csv, kept_columns, spreadsheet_safe, term_report
+from termsieve.selection.saved import LARGEST_FILE, saved_content
 from termsieve.selection.streaming import select_terms
-from termsieve.selection.transformer import Selection
+from termsieve.selection.transformer import NO_TEXT, Selection, described, require_ranking
 
-__all__ = ["Selection", "TermClassifier", "select_terms"]
+__all__ = ["Selection", "select_terms"]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from scipy import sparse
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import limits
-from termsieve.filters.statistics import Chunk
+from termsieve.filters import Chunk
 
 _CATEGORIES_AT_A_TIME = 50
 

@@ -5,11 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from termsieve._wording import option
-from termsieve.corpora.files.lines import read_lines
-from termsieve.text.counter import TermCounter, tally_for
-from termsieve.text.stop_lists import LANGUAGES, listed_words
-from termsieve.text.tally import LONGEST_NGRAM
+from termsieve._options import option
+from termsieve.corpora.files import read_lines
+from termsieve.text import LANGUAGES, LONGEST_NGRAM, TermCounter, listed_words, tally_for
 
 
 def make_counter(

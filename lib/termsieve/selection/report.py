@@ -12,8 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from termsieve._files import require_plain_name, write_text
-from termsieve.filters.category import categories
-from termsieve.filters.scores import ngl
+from termsieve.filters import categories, ngl
 
 COLUMNS = {
     "rank": "int64",

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.random import sample_without_replacement
 
 from termsieve.corpora.files import limits
-from termsieve.filters.statistics import Chunk, gather_chunks
+from termsieve.filters import Chunk, gather_chunks
 
 # What a rare category keeps at the least, if it has that many and there is room.
 DOCUMENTS_OF_A_RARE_CATEGORY = 100

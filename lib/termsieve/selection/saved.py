@@ -13,8 +13,7 @@ import pandas as pd
 from termsieve import __version__
 from termsieve._files import require_plain_name, write_text
 from termsieve.selection.report import COLUMNS
-from termsieve.text.counter import TermCounter, analyser
-from termsieve.text.settings import counter_from_json, counter_to_json
+from termsieve.text import TermCounter, analyser, counter_from_json, counter_to_json
 
 FORMAT = "termsieve-selection"
 VERSIONS = (1, 2)

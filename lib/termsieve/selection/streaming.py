@@ -8,18 +8,14 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from termsieve.corpora.files.features import FeatureTally
-from termsieve.corpora.files.labels import membership_of
-from termsieve.corpora.files.source import CorpusFile, Table, as_source
-from termsieve.filters import FilterSelector
-from termsieve.filters.statistics import Chunk
+from termsieve.corpora.files import CorpusFile, FeatureTally, Table, as_source, membership_of
+from termsieve.filters import Chunk, FilterSelector
 from termsieve.selection.capacity import check_pairs, check_vocabulary
 from termsieve.selection.report import kept_columns, term_report
 from termsieve.selection.sample import fit_on_sample
 from termsieve.selection.spool import Spool
 from termsieve.selection.transformer import Selection, described, require_ranking
-from termsieve.text.counter import TermCounter, tally_for
-from termsieve.text.tally import Numbering, Tally, in_columns
+from termsieve.text import Numbering, Tally, TermCounter, in_columns, tally_for
 
 
 def select_terms(

@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from termsieve.filters.top_terms import TopTermsSelector
+from termsieve.filters import TopTermsSelector
 from termsieve.selection.report import kept_columns, term_report, write_report
 from termsieve.selection.saved import read_selection, write_selection
-from termsieve.text.counter import TermCounter, count_terms
+from termsieve.text import TermCounter, count_terms
 
 
 class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from termsieve._wording import option
+from termsieve._options import option
 
 StopWords = str | Collection[str] | None
 

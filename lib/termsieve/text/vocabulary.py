@@ -8,7 +8,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from termsieve._wording import option
+from termsieve._options import option
 
 
 @dataclass(frozen=True)

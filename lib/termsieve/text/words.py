@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from termsieve._wording import option
+from termsieve._options import option
 
 BATCH_DOCUMENTS = 10_000
 BATCH_CHARACTERS = 4_000_000

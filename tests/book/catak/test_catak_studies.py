@@ -9,7 +9,7 @@ from termsieve import GeneticSelector
 from termsieve.book.catak import catak_reconstruction as reconstruction
 from termsieve.book.catak import catak_studies as catak
 from termsieve.book.catak.catak_fits import Fit, Trial
-from termsieve.corpora.two_class import two_class_corpus
+from termsieve.corpora import two_class_corpus
 
 SHORT = {"runs": 2, "generations": 4, "population_size": 6}
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from termsieve.book.display.tables import markdown, to_html, top_terms
-from termsieve.comparison.latex import flat, to_latex
+from termsieve.comparison import flat, to_latex
 
 SCORES = pd.DataFrame({"CHI": [61.5, 70.0], "IG": [62.25, np.nan]}, pd.Index([20, 60], name="size"))
 BOLD = SCORES.eq(SCORES.max(axis=1), axis=0)

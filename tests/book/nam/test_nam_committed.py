@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from termsieve import load_corpus
-from termsieve._measures import dimension_reduction_rate
 from termsieve._places import BUNDLE
 from termsieve.book.nam import ablation, nam_tables
 from termsieve.book.nam.readings import CORPORA, PROTOCOL
 from termsieve.book.store import load_table
 from termsieve.corpora import is_at_hand
+from termsieve.measures import dimension_reduction_rate
 
 TABLES = BUNDLE / "outputs" / "tables"
 PREFIXES = {"as written": "nam", "reconstruction": "nam_reconstruction"}

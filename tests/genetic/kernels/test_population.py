@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.linear_model import SGDClassifier
 
 from termsieve import load_corpus
-from termsieve.corpora.download import data_folder
+from termsieve.corpora import data_folder
 from termsieve.genetic.catak_classifiers import (
     CLASSIFIERS,
     NAMED_CLASSIFIERS,

@@ -9,14 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from termsieve._measures import category_f1_of, micro_of, outcomes
-from termsieve.comparison.cache import run_cells
-from termsieve.comparison.intervals import Bootstrap, estimate
-from termsieve.corpora.corpus import Corpus
-from termsieve.filters import score_terms
-from termsieve.filters.merges import rank
-from termsieve.genetic.catak_classifiers import f1_and_accuracy, fit_classifier
-from termsieve.genetic.fitness import hold_out
+from termsieve.comparison import Bootstrap, estimate, run_cells
+from termsieve.corpora import Corpus
+from termsieve.filters import rank, score_terms
+from termsieve.genetic import f1_and_accuracy, fit_classifier, hold_out
+from termsieve.measures import category_f1_of, micro_of, outcomes
 
 FILTERS = ("chi", "ig", "cmfs", "ocfs", "fcfs", "exfcfs", "df")
 

@@ -11,8 +11,8 @@ from termsieve.book.catak.catak_fits import Trial
 from termsieve.book.catak.catak_readings import GENERATIONS, POPULATION, SEARCH, settings_of
 from termsieve.book.catak.catak_studies import RANDOM_MASKS_A_RUN, compared, searches
 from termsieve.book.verdicts import RECONSTRUCTION
-from termsieve.corpora.corpus import Corpus
-from termsieve.genetic.catak_classifiers import CLASSIFIERS
+from termsieve.corpora import Corpus
+from termsieve.genetic import CLASSIFIERS
 
 # Under bit flips a longer search also has a larger mask. Swaps keep the size, so only skill counts.
 LEARNERS: dict[str, dict[str, Any]] = {

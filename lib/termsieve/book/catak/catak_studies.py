@@ -11,8 +11,8 @@ from termsieve.book.catak.catak_fits import Fit, Trial, mean_and_spread
 from termsieve.book.catak.catak_readings import POPULATION, settings_of, trained_as
 from termsieve.book.catak.genetic_runs import Run, run_searches
 from termsieve.book.verdicts import AS_WRITTEN
-from termsieve.corpora.corpus import Corpus
-from termsieve.genetic.catak_classifiers import CLASSIFIERS
+from termsieve.corpora import Corpus
+from termsieve.genetic import CLASSIFIERS
 
 # The two answers that a search can give, and the field of `Run` that holds each.
 MASKS = {"best ever": "best", "last generation": "last"}

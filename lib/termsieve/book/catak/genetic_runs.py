@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from termsieve.comparison.cache import run_cells
-from termsieve.corpora.corpus import Corpus
-from termsieve.genetic.wrapper import GeneticSelector
+from termsieve.comparison import run_cells
+from termsieve.corpora import Corpus
+from termsieve.genetic import GeneticSelector
 
 
 class Run(NamedTuple):

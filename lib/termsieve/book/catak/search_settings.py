@@ -9,8 +9,8 @@ from termsieve.book.catak.catak_fits import Trial, mean_and_spread
 from termsieve.book.catak.catak_readings import settings_of
 from termsieve.book.catak.catak_studies import RANDOM_MASKS_A_RUN, searches, thinned
 from termsieve.book.verdicts import RECONSTRUCTION
-from termsieve.corpora.corpus import Corpus
-from termsieve.genetic.catak_classifiers import f1_and_accuracy
+from termsieve.corpora import Corpus
+from termsieve.genetic import f1_and_accuracy
 
 # Ways to fill in what the paper leaves open about its operators.
 READINGS: dict[str, dict[str, Any]] = {

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termsieve.book.verdicts import Verdict
-from termsieve.comparison.latex import flat
+from termsieve.comparison import flat
 
 # A cell up to this long is a value, which stays on one line. A longer one is prose, which wraps.
 _VALUE_LENGTH = 28

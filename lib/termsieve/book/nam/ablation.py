@@ -10,10 +10,7 @@ import pandas as pd
 from termsieve.book.nam.readings import PROTOCOL, STOP_LISTS, with_stop_list
 from termsieve.comparison import Protocol
 from termsieve.corpora import Corpus
-from termsieve.filters import FilterSelector
-from termsieve.filters.category import Category, categories
-from termsieve.filters.scores import exfcfs, fcfs, separation
-from termsieve.filters.statistics import gather
+from termsieve.filters import Category, FilterSelector, categories, exfcfs, fcfs, gather, separation
 
 # Options of TfidfTransformer; None is the default, (1 + log tf) · idf in rows of unit length.
 WEIGHTINGS: dict[str, dict[str, Any] | None] = {

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from termsieve._measures import dimension_reduction_rate
 from termsieve.book import Book
 from termsieve.book.nam.nam_results import stored_results
 from termsieve.book.nam.readings import BASELINES, CORPORA
 from termsieve.book.published import published
 from termsieve.book.verdicts import AS_WRITTEN, NOT_TESTABLE, READINGS, Verdict, by_share, count
+from termsieve.measures import dimension_reduction_rate
 
 # The categories that the paper calls rare.
 RARE = (

@@ -12,14 +12,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from termsieve._measures import MEASURES, dimension_reduction_rate
 from termsieve._places import book_root
 from termsieve.book import Book
 from termsieve.book.nam.readings import CORPORA, METHODS, PROPOSED, SIZES
 from termsieve.book.store import load_table
 from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
-from termsieve.comparison import Comparison
-from termsieve.comparison.intervals import estimate
+from termsieve.comparison import Comparison, estimate
+from termsieve.measures import MEASURES, dimension_reduction_rate
 
 _VALUES = ["percent", "lead", "low", "high"]
 _PREFIXES = {AS_WRITTEN: "nam", RECONSTRUCTION: "nam_reconstruction"}

@@ -10,7 +10,7 @@ from termsieve.book.nam.nam_results import stored_results
 from termsieve.book.nam.readings import METHODS, SIZES
 from termsieve.book.published import published
 from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
-from termsieve.comparison.experiment import checked_sizes
+from termsieve.comparison import checked_sizes
 from termsieve.corpora import Corpus
 
 SOURCES = (*READINGS, "paper")

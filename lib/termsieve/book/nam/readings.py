@@ -11,9 +11,8 @@ import numpy as np
 
 from termsieve.book.verdicts import AS_WRITTEN, READINGS
 from termsieve.comparison import Protocol
-from termsieve.corpora import Corpus, load_corpus
-from termsieve.corpora.reuters import smart_stop_words
-from termsieve.filters.mdl import MDLSelector
+from termsieve.corpora import Corpus, load_corpus, smart_stop_words
+from termsieve.filters import MDLSelector
 
 CORPORA = ("reuters", "ohsumed")
 SIZES = (20, 60, 100, 200, *range(400, 2001, 200))

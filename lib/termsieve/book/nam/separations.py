@@ -8,8 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from termsieve.book.nam.ablation import separation_only
-from termsieve.filters.category import Category
-from termsieve.filters.scores import Score, exfcfs, fcfs, ocfs, separation
+from termsieve.filters import Category, Score, exfcfs, fcfs, ocfs, separation
 
 
 def square_root(c: Category) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files.arff_syntax import Attributes, Instances, decoded
 from termsieve.corpora.files.features import Counts, counts_matrix
 from termsieve.corpora.files.layout import Layout, Row, find_column, places_of

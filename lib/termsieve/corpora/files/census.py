@@ -5,11 +5,11 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import limits
 from termsieve.corpora.files.layout import Layout
 from termsieve.corpora.files.records import Record
-from termsieve.text.words import fold
+from termsieve.text import fold
 
 
 def with_census(records: Iterable[Record], layout: Layout, where: str) -> Iterator[Record]:

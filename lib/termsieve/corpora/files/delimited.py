@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import limits
 from termsieve.corpora.files.grid import (
     LINES_BEFORE_HEADER,

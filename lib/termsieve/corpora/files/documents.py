@@ -9,7 +9,7 @@ from termsieve.corpora.files import limits
 from termsieve.corpora.files.features import FeatureTally
 from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.source import CorpusFile, Table, as_source
-from termsieve.text.tally import Numbering, in_columns, stacked
+from termsieve.text import Numbering, in_columns, stacked
 
 _BYTES_OF_A_COUNT = 12
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from termsieve.text.tally import Numbering
-from termsieve.text.vocabulary import frequent_enough, none_frequent_enough
+from termsieve.text import Numbering, frequent_enough, none_frequent_enough
 
 
 class Counts(NamedTuple):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import parquet
 from termsieve.corpora.files.arff_files import read_arff
 from termsieve.corpora.files.delimited import read_delimited

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files.layout import Layout, Row, places_of
 
 LINES_BEFORE_HEADER = 20

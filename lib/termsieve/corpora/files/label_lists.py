@@ -4,7 +4,7 @@ import ast
 import json
 import re
 
-from termsieve._wording import option
+from termsieve._options import option
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMBER = r"[-+]?\d++(?:\.\d*+)?(?:e[-+]?\d++)?"

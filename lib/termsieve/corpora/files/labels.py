@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files.label_lists import written_list
-from termsieve.text.tally import Numbering
+from termsieve.text import Numbering
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 _YES = re.compile(r"1(\.0*)?(e\+?0+)?|true|yes")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from termsieve._wording import option
-from termsieve.text.words import fold
+from termsieve._options import option
+from termsieve.text import fold
 
 Columns = str | int | Sequence[str | int]
 

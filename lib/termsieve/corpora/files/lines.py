@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import limits
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".xz": "xz"}

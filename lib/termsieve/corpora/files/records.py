@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files import limits
 from termsieve.corpora.files.features import Counts
 from termsieve.corpora.files.labels import flagged_labels, is_null, labels_of, name_of

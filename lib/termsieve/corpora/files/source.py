@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files.census import with_census
 from termsieve.corpora.files.features import Counts, counts_matrix
 from termsieve.corpora.files.formats import FORMATS, FRAME, format_of, refuse_idle_options

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from termsieve._wording import option
+from termsieve._options import option
 from termsieve.corpora.files.grid import LINES_BEFORE_HEADER, columns_named, under_header
 from termsieve.corpora.files.layout import Layout, Row, find_column
 from termsieve.corpora.files.lines import open_bytes

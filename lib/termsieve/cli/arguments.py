@@ -1,0 +1,152 @@
+"""The options of the commands that read a corpus: how to read it, and what its terms are."""
+
+import argparse
+import os
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # imported on use, so that --help answers at once
+    from termsieve.corpora.files import CorpusFile
+    from termsieve.text import TermCounter
+
+FILE_HELP = "a table, such as CSV, Excel, JSON or Parquet; a file of counts; or a folder"
+_TEXT_OPTIONS = (
+    *("stop_words", "extra_stop_words", "stemmer", "ngrams", "token_pattern", "strip_html"),
+)
+
+
+class _Once(argparse.Action):
+    """Stores a value, and refuses a second one that would replace it."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        given = vars(namespace).setdefault("given_options", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.exit(2, f"{parser.prog}: {flag} is given twice, but takes one value.\n")
+        setattr(namespace, self.dest, values)
+
+
+class _SwitchOnce(argparse.BooleanOptionalAction, _Once):
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        is_on = not str(flag).startswith("--no-")
+        _Once.__call__(self, parser, namespace, is_on, self.option_strings[0])
+
+
+def refuse_repeats(parser: argparse.ArgumentParser) -> None:
+    """Call first: an option with one value is then refused if it is given two."""
+    parser.allow_abbrev = False  # an abbreviation would break when a later option shares it
+    parser.register("action", None, _Once)
+
+
+def add_reading_arguments(
+    parser: argparse.ArgumentParser, labelled: bool = True, groups: bool = False
+) -> None:
+    """Declare the options of `CorpusFile`."""
+    add = parser.add_argument_group("reading").add_argument
+    add("--text", action="append", metavar="COLUMN", help="default: text; repeat to join several")
+    if labelled:
+        add(
+            "--label",
+            action="append",
+            metavar="COLUMN",
+            help="default: label; repeat if each category has a column of 0 and 1",
+        )
+        add("--label-separator", metavar="MARK", help="between labels; default: |, and '' for none")
+        add("--skip-unlabelled", action="store_true", help="leave out rows without a label")
+        add("--keep-unlabelled", action="store_true", help="keep them, as in no category")
+    if groups:
+        add("--groups", metavar="COLUMN", help="groups, such as authors, that folds keep together")
+    add(
+        "--format",
+        help="csv, tsv, excel, jsonl, json, parquet, arff, fasttext, svmlight or folders; "
+        "default: by name",
+    )
+    add("--encoding", help="default: utf-8")
+    add(
+        "--no-header",
+        dest="header",
+        action="store_false",
+        help="the first row is a document too; columns go by number, from 1",
+    )
+    add("--separator", metavar="MARK", help="between the fields of CSV, such as ';' or tab")
+    add(
+        "--quotes",
+        action=_SwitchOnce,
+        help="whether quotation marks enclose a field; default: yes, but stop where in doubt",
+    )
+    add("--quote-char", metavar="MARK", help='the quotation mark; default: "')
+    add("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
+
+
+def add_term_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options of `TermCounter`."""
+    add = parser.add_argument_group("terms").add_argument
+    add(
+        "--stop-words",
+        action="append",
+        metavar="LIST",
+        help="english (default), another language, none, or a file of words; repeat to join lists",
+    )
+    add(
+        "--extra-stop-words",
+        action="append",
+        metavar="WORDS",
+        help="on top of the list: words between commas, or a file of words",
+    )
+    add("--stemmer", metavar="NAME", help="porter (default), none, or a language: german, ...")
+    add("--ngrams", metavar="N", help="2 for words and pairs, 2-2 for pairs alone; default: 1")
+    for flag, which, default in (("--min-df", "fewest", "1"), ("--max-df", "most", "all")):
+        add(
+            flag,
+            type=_count_or_share,
+            metavar="N",
+            help=f"the {which} documents that hold a term, or a share, as 0.1; default: {default}",
+        )
+    add("--token-pattern", metavar="REGEX", help="a word; default: two or more letters")
+    add("--strip-html", action="store_true", default=None, help="drop tags, and decode entities")
+
+
+def corpus_file(arguments: argparse.Namespace, path: Path | None = None) -> "CorpusFile":
+    """The corpus at `path`, or else at the argument `file`, with the reading options."""
+    from termsieve.corpora.files import CorpusFile
+
+    options = _given(arguments, *(field.name for field in fields(CorpusFile) if field.kw_only))
+    return CorpusFile(path or arguments.file, **options)
+
+
+def term_counter(arguments: argparse.Namespace) -> "TermCounter":
+    """A checked counter with the options of the terms."""
+    from termsieve.selection import extra_words, joined_stop_lists, make_counter
+
+    options = _given(arguments, *_TEXT_OPTIONS, "min_df", "max_df")
+    if lists := arguments.stop_words:
+        options["stop_words"] = lists[0] if len(set(lists)) == 1 else joined_stop_lists(lists)
+    if extra := arguments.extra_stop_words:
+        options["extra_stop_words"] = [word for given in extra for word in extra_words(given)]
+    return make_counter(**options)
+
+
+def refuse_text_options(arguments: argparse.Namespace) -> None:
+    """For a file that holds counts."""
+    for name in _given(arguments, *_TEXT_OPTIONS):
+        flag = "--" + name.replace("_", "-")
+        raise ValueError(f"{arguments.file} holds counts, and no text for {flag} to act on.")
+
+
+def input_files(arguments: argparse.Namespace) -> dict[str, Path]:
+    """The corpus and the files of stop words, for `check_targets`."""
+    lists = _given(arguments, "stop_words", "extra_stop_words").values()
+    files = filter(os.path.isfile, (name for names in lists for name in names))
+    return {"the corpus": arguments.file} | {f"the stop words {name}": Path(name) for name in files}
+
+
+def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    values = vars(arguments)
+    return {name: values[name] for name in names if values.get(name) is not None}
+
+
+def _count_or_share(text: str) -> float:
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None

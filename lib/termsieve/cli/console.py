@@ -1,0 +1,73 @@
+"""What the commands that read a corpus print, and the check of where they write."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from termsieve._options import spelt_for_shell
+
+
+@contextmanager
+def shell_messages() -> Iterator[None]:
+    """Inside, messages name options as flags, and a warning is one line on standard error."""
+    with spelt_for_shell(), warnings.catch_warnings():
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+        yield
+
+
+def say(message: str) -> None:
+    """Print a line on standard error, apart from the results."""
+    print(message, file=sys.stderr)
+
+
+def print_out(text: str) -> None:
+    """Print results as UTF-8, in any locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:  # `| head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def check_targets(inputs: Mapping[str, Path], targets: Mapping[str, Path | None]) -> None:
+    """Before a long run, not after: each flag's file can be written, and overwrites no input.
+
+    The keys of `inputs` say what each is, as in "the corpus". A target of None is skipped.
+    """
+    written: dict[str, Path] = {}
+    for flag, target in targets.items():
+        if target is None:
+            continue
+        place = Path(os.path.realpath(target))
+        for what, path in inputs.items():
+            if _same_file(place, path):
+                raise ValueError(f"{flag} {target} would overwrite {what}.")
+            if any(_same_file(folder, path) for folder in place.parents[1:]):
+                raise ValueError(f"{flag} {target} would become a document of {what}.")
+        for other, path in written.items():
+            # Neither need exist yet, and many disks ignore the case of a name.
+            if _same_file(place, path) or str(place).casefold() == str(path).casefold():
+                raise ValueError(f"{flag} {target} would overwrite the file of {other}.")
+        _require_writable(flag, target, place)
+        written[flag] = place
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    """The disk is asked, so that links and letter case cannot hide it."""
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _require_writable(flag: str, target: Path, place: Path) -> None:
+    if (target.exists() or place.is_symlink()) and not place.is_file():
+        raise ValueError(f"{flag} {target} is not a plain file. Give a file name.")
+    if place.exists() and not os.access(place, os.W_OK):
+        raise ValueError(f"{flag} {target} is read-only.")
+    folder = next(parent for parent in place.parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(f"{flag} {target}: {folder} is not a folder that can be written to.")

@@ -1,0 +1,161 @@
+"""Train a classifier that reads only k terms, and save it as JSON.
+
+Without -k, it takes the fewest terms whose cross-validated F1 is close to that of all terms.
+"""
+
+import argparse
+import signal
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from termsieve._files import require_plain_name
+from termsieve.cli import arguments as shared
+from termsieve.cli.console import check_targets, print_out, shell_messages
+
+if TYPE_CHECKING:
+    from termsieve.classifier import TermClassifier
+    from termsieve.corpora import Corpus
+
+SUSPECTS_NAMED = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    shared.refuse_repeats(parser)
+    parser.add_argument("file", type=Path, help=shared.FILE_HELP)
+    shared.add_reading_arguments(parser, groups=True)
+    shared.add_term_arguments(parser)
+
+    training = parser.add_argument_group("training")
+    add = training.add_mutually_exclusive_group().add_argument
+    add("-k", type=int, help="how many terms to keep")
+    add("--within", type=float, metavar="POINTS", help="of F1 with all terms; default: 1")
+    add = training.add_argument
+    add("--score", default="greedy", type=str.lower, help="greedy (default), or a filter, as ig")
+    add("--merge", help="mean, max, sum or round-robin; default: the filter's stronger one")
+    add(
+        "--drop-suspects",
+        action="store_true",
+        help="leave out terms that live mostly in addresses, repeated lines or a few groups",
+    )
+    add("--sizes", type=_sizes, metavar="N,N", help="values of k to try; default: 2,3,5,10,...")
+    add("--measure", metavar="NAME", help="macro_f1 (default) or micro_f1")
+    add("--folds", type=int, metavar="N", help="default: 5")
+    add("--seed", type=int, dest="random_state", metavar="N", help="of the folds; default: 0")
+    add("--jobs", type=int, metavar="N", help="workers; default: all cores, on a large corpus")
+    add("--test", type=Path, metavar="FILE", help="labelled documents to score the model on")
+
+    add = parser.add_argument_group("writing").add_argument
+    add("--model", type=Path, metavar="FILE", help="the model as JSON, for termsieve predict")
+    add("--report", type=Path, metavar="FILE", help="one HTML page about the corpus and the model")
+
+
+@shell_messages()
+def run(arguments: argparse.Namespace) -> int:
+    """Train, write the files, and print what was found."""
+    if not (arguments.model or arguments.report):
+        raise ValueError("Name a file for the result: --model model.json, --report report.html.")
+    inputs = shared.input_files(arguments)
+    if arguments.test:
+        inputs["the test documents"] = arguments.test
+    check_targets(inputs, {"--model": arguments.model, "--report": arguments.report})
+    require_plain_name(arguments.model or "", "JSON", allowed={".json"})
+    require_plain_name(arguments.report or "", "HTML")
+    from termsieve.classifier import workers_for
+
+    model = _classifier(arguments)
+    corpus, test = _read(arguments)
+    n_jobs = arguments.jobs or workers_for(corpus, -1)
+    if n_jobs != 1:
+        _start_workers(n_jobs)
+    model.set_params(n_jobs=n_jobs).fit(corpus)
+
+    lines = [
+        f"Trained on {len(corpus.y):,} documents in {len(corpus.categories):,} categories.",
+        model.findings_.choice.in_words(),
+        *_suspects_in_words(model),
+    ]
+    if arguments.model:  # first, so that nothing later can lose it
+        model.save(arguments.model)
+    assessment = None if test is None else model.assess(test)
+    if assessment:
+        lines.append(f"On the test file's {assessment}.")
+    if arguments.report:
+        model.write_report(arguments.report, corpus.name, assessment)
+    written = " and ".join(str(path) for path in (arguments.model, arguments.report) if path)
+    print_out("\n".join([*lines, f"Wrote {written}.\n"]).encode(errors="replace").decode())
+    return 0
+
+
+def _classifier(arguments: argparse.Namespace) -> "TermClassifier":
+    from termsieve.classifier import Recipe, TermClassifier, selector_called
+
+    names = ("k", "within", "drop_suspects", "sizes", "measure", "folds", "random_state")
+    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    method = selector_called(arguments.score, arguments.merge)
+    if arguments.merge and not hasattr(method, "merge"):
+        raise ValueError(f"--merge is for the filters, and {arguments.score} has none.")
+    counter = shared.term_counter(arguments)
+    model = TermClassifier(method=method, counter=counter, **given)
+    Recipe.checked(**model.get_params(deep=False))  # before a long read
+    return model
+
+
+def _read(arguments: argparse.Namespace) -> tuple["Corpus", Any]:
+    from dataclasses import replace
+
+    from termsieve.corpora.files import read_documents
+
+    warnings.filterwarnings("ignore", "These categories have one document")  # training says more
+    corpus = read_documents(shared.corpus_file(arguments))
+    if corpus.texts is None:
+        shared.refuse_text_options(arguments)
+    if arguments.test is None:
+        return corpus, None
+    test = read_documents(replace(shared.corpus_file(arguments, arguments.test), groups=None))
+    if (test.texts is None) != (corpus.texts is None):
+        raise ValueError("The corpus and --test must both hold texts, or both hold counts.")
+    if not set(test.categories) & set(corpus.categories):
+        raise ValueError(f"{arguments.test} has none of the categories of {arguments.file}.")
+    if corpus.texts is not None:
+        seen = set(corpus.texts)
+        if copies := sum(text in seen for text in test.X):
+            warnings.warn(
+                f"{copies:,} of the {len(test.y):,} test documents are also training documents, "
+                "which raises the test F1.",
+                stacklevel=2,
+            )
+    return corpus, test
+
+
+def _start_workers(n_jobs: int) -> None:
+    """Start them deaf to Ctrl-C, which they would answer with a traceback each."""
+    from termsieve.comparison import as_finished
+
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        started = as_finished(dict, [(None, {})], n_jobs)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    list(started)
+
+
+def _suspects_in_words(model: "TermClassifier") -> list[str]:
+    terms, dropped = model.findings_.terms, model.findings_.dropped
+    if dropped is not None:
+        return [f"Suspect terms left out: {len(dropped):,}."]
+    suspects = terms["readable"][terms["suspect"] != ""]
+    if suspects.empty:
+        return []
+    return [
+        f"Suspect terms: {len(suspects):,}, such as {', '.join(suspects[:SUSPECTS_NAMED])}. They "
+        "live mostly in addresses, repeated lines or a few groups; --drop-suspects leaves them out."
+    ]
+
+
+def _sizes(text: str) -> list[int]:
+    try:
+        return [int(size) for size in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 20,50,200") from None

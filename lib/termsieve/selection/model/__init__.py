@@ -1,1 +1,0 @@
-"""A classifier of raw text on a few terms: training, saving, explaining and reporting it."""
