@@ -140,7 +140,7 @@ def test_comments_and_docstrings_change_no_key():
 def test_an_edit_of_the_library_or_an_upgrade_is_computed_anew(compare, monkeypatch):
     compare([first])
     computed()
-    monkeypatch.setattr("termsieve.filters.merges.Maximum.result", lambda self: -self._best)
+    monkeypatch.setattr("termsieve.filters.scoring.Maximum.result", lambda self: -self._best)
     compare([first])
     assert computed() == ["first", "fit3"]
     upgraded = identity.package_versions() | {"scipy": "99"}

@@ -1,10 +1,11 @@
-"""Check counts and labels, and bring each to one form."""
+"""The forms that every method reads: counts, their TF-IDF, and the members of each category."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_array, check_non_negative
 
 # Past this many categories, labels that hardly ever repeat are taken for a mistake.
@@ -43,6 +44,33 @@ def is_weighted(matrix: Any) -> bool:
 def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
     """A matrix with the same entries in place, but other values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def document_frequency(counts: sparse.csr_array) -> np.ndarray:
+    """How many documents hold each term, for a matrix from `as_counts`."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def idf(frequency: np.ndarray, n_documents: int) -> np.ndarray:
+    """Inverse document frequency, smoothed as if one more document held every term."""
+    return np.log((1 + n_documents) / (1 + frequency)) + 1
+
+
+def tfidf(counts: sparse.csr_array, term_idf: np.ndarray | None = None) -> sparse.csr_array:
+    """(1 + log count) · idf in rows of unit length, for a matrix from `as_counts`.
+
+    The idf is that of these rows, unless that of others is given, such as the training rows'.
+    On counts this is `TfidfTransformer(sublinear_tf=True)`. A value under 1 takes no logarithm.
+    """
+    if not counts.nnz:
+        return counts
+    if term_idf is None:
+        term_idf = idf(document_frequency(counts), counts.shape[0])
+    values = np.log(counts.data)
+    values += 1
+    np.copyto(values, counts.data, where=counts.data < 1)
+    values *= term_idf.take(counts.indices)
+    return normalize(with_values(counts, values), copy=False)
 
 
 def as_membership(y: Any, n_documents: int) -> tuple[sparse.csr_array, np.ndarray]:

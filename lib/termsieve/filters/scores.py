@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from termsieve.filters.category import Category
+from termsieve.filters.statistics import Category
 
 Score = Callable[[Category], np.ndarray]
 

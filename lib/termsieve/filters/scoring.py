@@ -1,15 +1,14 @@
-"""From counts and labels to scores."""
+"""From counts and labels to a ranking: apply a score to each category, and merge the values."""
 
 import inspect
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
 
-from termsieve.filters.category import Category, categories
-from termsieve.filters.merges import MERGES
+from termsieve._options import require_one_of
 from termsieve.filters.scores import SCORES, Score
-from termsieve.filters.statistics import CategoryStatistics, gather
+from termsieve.filters.statistics import Category, CategoryStatistics, categories, gather
 
 
 @overload
@@ -52,7 +51,7 @@ def score_terms(
     y : array-like of shape (n_documents,) or (n_documents, n_categories)
         A label for each document, or a 0/1 matrix.
     score : str, callable or list of these, default="exfcfs"
-        A name in `termsieve.filters.scores.SCORES`, such as "chi", or a function from a
+        A name in `termsieve.filters.SCORES`, such as "chi", or a function from a
         `Category` to a value for each term. A list costs one pass over the documents.
     merge : {"mean", "max", "sum", "round-robin"} or None, default=None
         How a term's values in the categories become one score; "mean" is weighted by the
@@ -92,14 +91,11 @@ def score_terms(
 
 def resolve(score: str | Score, merge: str | None) -> tuple[Score, str | None]:
     """The function and the merge that a user's two arguments stand for."""
-    if merge not in (None, *MERGES):
-        raise ValueError(f"Unknown merge {merge!r}. Choose None or one of: {', '.join(MERGES)}.")
+    if merge is not None:
+        require_one_of("merge", merge, MERGES)
     if callable(score):
         return _checked(score), merge or "max"
-    if score not in tuple(SCORES):
-        raise ValueError(
-            f"Unknown score {score!r}. Pass a function, or one of: {', '.join(SCORES)}."
-        )
+    require_one_of("score", score, SCORES)
     return SCORES[score].function, merge or SCORES[score].merge
 
 
@@ -123,6 +119,83 @@ def category_values(statistics: CategoryStatistics, function: Score) -> np.ndarr
     for row, category in categories(statistics):
         values[row] = function(category)
     return values
+
+
+def rank(scores: np.ndarray) -> np.ndarray:
+    """The columns from best to worst; of equal scores, the lowest column first."""
+    return np.argsort(-scores, stable=True)
+
+
+class Merge(Protocol):
+    """From a term's value in each category to one score, taking a category at a time."""
+
+    def __init__(self, n_terms: int) -> None: ...
+
+    def add(self, values: np.ndarray, prior: float) -> None: ...
+
+    def result(self) -> np.ndarray: ...
+
+
+class Sum:
+    """Every category counts alike."""
+
+    def __init__(self, n_terms: int) -> None:
+        self._total = np.zeros(n_terms)
+
+    def add(self, values: np.ndarray, prior: float) -> None:
+        self._total += values
+
+    def result(self) -> np.ndarray:
+        return self._total
+
+
+class Mean(Sum):
+    """Nam and Ho's Eq. 3: the mean, weighted by the categories' priors."""
+
+    def add(self, values: np.ndarray, prior: float) -> None:
+        self._total += prior * values
+
+
+class Maximum:
+    """Nam and Ho's Eq. 5: a term is as good as its best category finds it."""
+
+    def __init__(self, n_terms: int) -> None:
+        self._best = np.full(n_terms, -np.inf)
+
+    def add(self, values: np.ndarray, prior: float) -> None:
+        np.maximum(self._best, values, out=self._best)
+
+    def result(self) -> np.ndarray:
+        return self._best
+
+
+class RoundRobin:
+    """Every category's best term, then every category's second, and so on.
+
+    Within a round the higher value goes first, so the names of the categories play no part.
+    The score is the number of terms from this one to the end of that order.
+    """
+
+    def __init__(self, n_terms: int) -> None:
+        self._round = np.full(n_terms, n_terms)
+        self._value = np.full(n_terms, -np.inf)
+
+    def add(self, values: np.ndarray, prior: float) -> None:
+        places = np.argsort(rank(values))
+        sooner = (places < self._round) | ((places == self._round) & (values > self._value))
+        self._round[sooner], self._value[sooner] = places[sooner], values[sooner]
+
+    def result(self) -> np.ndarray:
+        order = np.lexsort((-self._value, self._round))
+        return (len(order) - np.argsort(order)).astype(np.float64)
+
+
+MERGES: dict[str, type[Merge]] = {
+    "mean": Mean,
+    "max": Maximum,
+    "sum": Sum,
+    "round-robin": RoundRobin,
+}
 
 
 def _checked(function: Score) -> Score:

@@ -1,15 +1,58 @@
-"""The filter scores as a scikit-learn selector."""
+"""scikit-learn selectors that keep the head of a ranking, and the one that ranks by a score."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from termsieve.filters.merges import rank
+from termsieve._options import require_whole
+from termsieve.filters.inputs import refuse_texts
 from termsieve.filters.scores import Score
-from termsieve.filters.scoring import category_values, merged_scores, resolve
+from termsieve.filters.scoring import category_values, merged_scores, rank, resolve
 from termsieve.filters.statistics import CategoryStatistics, ChunkSource, gather, gather_chunks
-from termsieve.filters.top_terms import TopTermsSelector
+
+
+class TopTermsSelector(SelectorMixin, BaseEstimator):
+    """Keeps the first `k` columns of `ranking_`."""
+
+    k: int
+    n_features_in_: int
+    ranking_: np.ndarray
+
+    def check_settings(self) -> None:
+        """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
+        require_whole("k", self.k)
+
+    def _validated(self, X: Any) -> Any:
+        self.check_settings()
+        refuse_texts(X)
+        return validate_data(self, X, accept_sparse="csr", dtype="numeric")
+
+    def _warn_if_too_few_terms(self) -> None:
+        if self.k > self.n_features_in_:
+            warnings.warn(
+                f"k={self.k} is more than the {self.n_features_in_} terms, so all are kept.",
+                stacklevel=3,
+            )
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "ranking_")
+        self.check_settings()
+        mask = np.zeros(self.n_features_in_, dtype=bool)
+        mask[self.ranking_[: self.k]] = True
+        return mask
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
 
 
 class FilterSelector(TopTermsSelector):

@@ -1,12 +1,12 @@
-"""The per-category sums from which every filter score follows.
+"""The per-category sums from which every filter score follows, and a score's view of them.
 
 TF-IDF needs the idf of the whole corpus, so there are two passes: `survey`, then `gather`.
 The results of either pass add up over chunks of documents, in any order.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import Any
 
@@ -17,8 +17,11 @@ from scipy import sparse
 from termsieve.filters.inputs import (
     as_counts,
     as_membership,
+    document_frequency,
+    idf,
     is_weighted,
     require_contrast,
+    tfidf,
     with_values,
 )
 
@@ -45,15 +48,10 @@ class Survey:
         )
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """(1 + log tf) · idf in rows of unit length; weighted input is left as it is."""
+        """TF-IDF with the idf of the whole corpus; weighted input is left as it is."""
         if self.is_weighted:
             return counts
-        idf = np.log((1 + self.n_documents) / (1 + self.document_frequency)) + 1
-        values = np.log(counts.data)
-        values += 1
-        values *= idf.take(counts.indices)
-        values /= np.repeat(np.sqrt(_squared_lengths(counts, values)), np.diff(counts.indptr))
-        return with_values(counts, values)
+        return tfidf(counts, idf(self.document_frequency, self.n_documents))
 
 
 @dataclass(frozen=True)
@@ -114,7 +112,7 @@ def gather(counts: Any, y: Any, surveyed: Survey | None = None) -> CategoryStati
         presence,
         occurrences,
         weights,
-        members @ _squared_lengths(matrix, layers[-1].data),
+        members @ with_values(matrix, np.square(layers[-1].data)).sum(axis=1),
         total_presence,
         total_counts,
         total_weights,
@@ -144,13 +142,97 @@ def gather_chunks(source: ChunkSource) -> CategoryStatistics:
     return statistics
 
 
+class Category:
+    """What a score may read about one category. Each array has a value for each term.
+
+    Attributes
+    ----------
+    n, n_c : float
+        The documents in all, and in the category.
+    n_terms, n_categories : int
+        The number of terms, and of categories that have a document.
+    A, B : numpy.ndarray
+        The documents with the term: in the category, and outside it.
+    C, D : numpy.ndarray
+        The documents without the term: in the category, and outside it.
+    df : numpy.ndarray
+        The documents that hold the term, A + B.
+    tf_c, tf : numpy.ndarray
+        The occurrences of the term in the category, and anywhere.
+    m_c, m : numpy.ndarray
+        The mean TF-IDF vector of the category, and of all documents.
+    spread : float
+        The sum of the squared distances from the category's documents to `m_c`.
+
+    Examples
+    --------
+    A score is called once for each category, and need not make one itself.
+
+    >>> from termsieve import score_terms
+    >>> def rate_gap(c):
+    ...     return abs(c.A / c.n_c - c.B / (c.n - c.n_c))
+    >>> counts = [[2, 1, 0], [1, 1, 0], [0, 1, 1], [0, 3, 0]]
+    >>> score_terms(counts, ["garden", "garden", "kitchen", "kitchen"], rate_gap)
+    array([1. , 0. , 0.5])
+    """
+
+    def __init__(self, statistics: CategoryStatistics, row: int) -> None:
+        self._statistics, self._row = statistics, row
+        self.n = float(statistics.n_documents)
+        self.n_c = float(statistics.sizes[row])
+        self.n_terms = len(statistics.total_presence)
+        self.n_categories = int(np.count_nonzero(statistics.sizes))
+        self.df = _read_only(statistics.total_presence)
+        self.tf = _read_only(statistics.total_counts)
+
+    @cached_property
+    def A(self) -> np.ndarray:
+        return self._of(self._statistics.presence)
+
+    @cached_property
+    def B(self) -> np.ndarray:
+        return self.df - self.A
+
+    @cached_property
+    def C(self) -> np.ndarray:
+        return self.n_c - self.A
+
+    @cached_property
+    def D(self) -> np.ndarray:
+        return (self.n - self.n_c) - self.B
+
+    @cached_property
+    def tf_c(self) -> np.ndarray:
+        return self._of(self._statistics.counts)
+
+    @cached_property
+    def m_c(self) -> np.ndarray:
+        return self._of(self._statistics.weights) / self.n_c
+
+    @cached_property
+    def m(self) -> np.ndarray:
+        return self._statistics.total_weights / self.n
+
+    @cached_property
+    def spread(self) -> float:
+        squared_lengths = self._statistics.squared_lengths[self._row]
+        return max(float(squared_lengths - self.n_c * np.square(self.m_c).sum()), 0.0)
+
+    def _of(self, sums: sparse.csr_array) -> np.ndarray:
+        entries = slice(*sums.indptr[self._row : self._row + 2])
+        row = np.zeros(self.n_terms)
+        row.put(sums.indices[entries], sums.data[entries])
+        return row
+
+
+def categories(statistics: CategoryStatistics) -> Iterator[tuple[int, Category]]:
+    """Each category that has a document, with its row. Only one is dense at a time."""
+    for row in np.flatnonzero(statistics.sizes).tolist():
+        yield row, Category(statistics, row)
+
+
 def _survey(counts: sparse.csr_array, classes: np.ndarray) -> Survey:
-    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    return Survey(counts.shape[0], frequency, is_weighted(counts), classes)
-
-
-def _squared_lengths(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    return with_values(matrix, values * values).sum(axis=1)
+    return Survey(counts.shape[0], document_frequency(counts), is_weighted(counts), classes)
 
 
 def _require_same_width(first: int, second: int) -> None:
@@ -158,3 +240,10 @@ def _require_same_width(first: int, second: int) -> None:
         raise ValueError(
             f"Every chunk needs the same terms, but they have {first:,} and {second:,}."
         )
+
+
+def _read_only(shared: np.ndarray) -> np.ndarray:
+    """All categories share the totals, so a user's score must not change them."""
+    view = shared.view()
+    view.flags.writeable = False
+    return view
