@@ -21,13 +21,13 @@ from sklearn.svm import LinearSVC
 
 from termsieve import cli, load_corpus
 from termsieve.classifier import TermClassifier
-from termsieve.text.porter import porter_stem
+from termsieve.text import porter_stemmer
 
 K = 200
 
 
 def seconds(work):
-    porter_stem.cache_clear()
+    porter_stemmer.cache_clear()
     started = time.process_time()
     work()
     return time.process_time() - started

@@ -22,7 +22,7 @@ from sklearn.feature_selection import SelectKBest, chi2
 
 from termsieve import FilterSelector, TermCounter
 from termsieve.corpora.ohsumed import read_texts
-from termsieve.text.porter import porter_stem
+from termsieve.text import porter_stemmer
 
 K = 200
 WORD = re.compile("[a-z]{2,}")
@@ -37,7 +37,7 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], time.
 
 
 def ours(texts, y):
-    porter_stem.cache_clear()
+    porter_stemmer.cache_clear()
     counts = TermCounter().fit_transform(texts)
     FilterSelector("chi", K).fit(counts, y).get_support()
     return counts

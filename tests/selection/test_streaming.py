@@ -119,7 +119,7 @@ def test_past_its_limit_greedy_chooses_on_a_sample_and_reports_on_all(source, mo
 def test_the_limit_on_occurring_pairs_is_exact(source, monkeypatch):
     counts = TermCounter().fit_transform(ARTICLES["text"])
     pairs = np.count_nonzero(MEMBERSHIP.to_numpy().T @ counts)
-    monkeypatch.setattr("termsieve.selection.capacity._CATEGORIES_AT_A_TIME", 3)
+    monkeypatch.setattr("termsieve.selection.streaming._CATEGORIES_AT_A_TIME", 3)
     monkeypatch.setattr(limits, "OCCURRING_PAIRS", pairs)
     select_terms(source, FilterSelector(k=1))
     monkeypatch.setattr(limits, "OCCURRING_PAIRS", pairs - 1)

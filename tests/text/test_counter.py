@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from termsieve.text import TermCounter, conflate, count_words, stems, words
-from termsieve.text.stop_lists import LANGUAGES, listed_words
+from termsieve.text.stems import LANGUAGES, listed_words
 
 WORDS = [
     "Running",
@@ -102,7 +102,7 @@ def test_counts_equal_count_vectorizer_with_nltk(small_batches, ngram_range, min
 
 def test_each_word_is_stemmed_once(small_batches, monkeypatch):
     stemmed = []
-    monkeypatch.setattr(stems, "porter_stem", lambda word: stemmed.append(word) or word)
+    monkeypatch.setattr(stems, "porter_stemmer", lambda: lambda word: stemmed.append(word) or word)
     TermCounter().fit_transform(random_texts(0))
     assert sorted(stemmed) == ["don", "oil", "priced", "prices", "run", "running", "runs"]
 

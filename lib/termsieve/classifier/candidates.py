@@ -13,7 +13,7 @@ from termsieve.comparison import as_corpora, group_numbers
 from termsieve.corpora import Corpus
 from termsieve.corpora.files import CorpusFile
 from termsieve.filters import as_counts
-from termsieve.text import TermCounter, frequent_enough, none_frequent_enough
+from termsieve.text import TermCounter, frequent_columns
 
 
 def labelled(X: Any, y: Any, groups: Any = None) -> Corpus:
@@ -82,12 +82,7 @@ class Candidates:
 
     def vocabulary(self, rows: Any = slice(None)) -> np.ndarray:
         """The columns within the counter's bounds of frequency in these rows."""
-        counts = self.corpus.counts[rows]
-        frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-        bounds = (counts.shape[0], self.counter.min_df, self.counter.max_df)
-        if not (kept := frequent_enough(frequency, *bounds)).any():
-            raise none_frequent_enough(*bounds)
-        return np.flatnonzero(kept)
+        return frequent_columns(self.corpus.counts[rows], self.counter.min_df, self.counter.max_df)
 
 
 def column_names(names: Any, width: int) -> np.ndarray:

@@ -8,8 +8,14 @@ from termsieve.selection.options import (
     make_counter,
 )
 from termsieve.selection.report import as_csv, kept_columns, spreadsheet_safe, term_report
-from termsieve.selection.saved import LARGEST_FILE, saved_content
+from termsieve.selection.selection import (
+    LARGEST_FILE,
+    NO_TEXT,
+    Selection,
+    described,
+    require_ranking,
+    saved_content,
+)
 from termsieve.selection.streaming import select_terms
-from termsieve.selection.transformer import NO_TEXT, Selection, described, require_ranking
 
 __all__ = ["Selection", "select_terms"]

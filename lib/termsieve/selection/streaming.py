@@ -1,21 +1,26 @@
 """Select terms from a corpus on disk, in memory that grows with its vocabulary alone."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.utils.random import sample_without_replacement
 from tqdm import tqdm
 
-from termsieve.corpora.files import CorpusFile, FeatureTally, Table, as_source, membership_of
-from termsieve.filters import Chunk, FilterSelector
-from termsieve.selection.capacity import check_pairs, check_vocabulary
+from termsieve._options import option
+from termsieve.corpora.files import CorpusFile, Table, as_source, limits, membership_of
+from termsieve.filters import Chunk, FilterSelector, gather_chunks
 from termsieve.selection.report import kept_columns, term_report
-from termsieve.selection.sample import fit_on_sample
-from termsieve.selection.spool import Spool
-from termsieve.selection.transformer import Selection, described, require_ranking
-from termsieve.text import Numbering, Tally, TermCounter, in_columns, tally_for
+from termsieve.selection.selection import Selection, described, require_ranking
+from termsieve.text import Numbering, Tally, TermCounter, TextTally, in_columns, tally_for
+
+# What a rare category keeps at the least in a sample, if it has that many and there is room.
+DOCUMENTS_OF_A_RARE_CATEGORY = 100
+_CATEGORIES_AT_A_TIME = 50
 
 
 def select_terms(
@@ -57,9 +62,10 @@ def select_terms(
     selector.check_settings()
     counter = TermCounter() if counter is None else clone(counter)
     with TemporaryFile() as file:
-        spool = Spool(file)
+        spool = _Spool(file)
         tally, labels = _read(as_source(source), tally_for(counter), spool)
-        vocabulary = tally.vocabulary() if isinstance(tally, Tally) else None
+        vocabulary = tally.vocabulary() if isinstance(tally, TextTally) else None
+        terms: Any
         if vocabulary is None:
             terms, term_columns = tally.finish(counter.min_df, counter.max_df)
         else:
@@ -75,11 +81,11 @@ def select_terms(
                     in_columns(membership, labels.numbers(categories), len(labels)),
                 )
 
-        check_pairs(len(terms), len(categories), chunks)
+        _check_pairs(len(terms), len(categories), chunks)
         if isinstance(selector, FilterSelector):
             selector = clone(selector).fit_chunks(chunks)
         else:
-            selector = fit_on_sample(clone(selector), chunks)
+            selector = _fit_on_sample(clone(selector), chunks)
 
     kept = np.array(terms, dtype=object)[kept_columns(selector)]
     readable = kept if vocabulary is None else vocabulary.readable(kept)
@@ -87,15 +93,122 @@ def select_terms(
     return Selection(report, None if vocabulary is None else counter, described(selector))
 
 
-def _read(source: CorpusFile, tally: Any, spool: Spool) -> tuple[Any, Numbering]:
+class _Spool:
+    """Pairs of matrices in a scratch file, to be read again without parsing their text again."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._shapes: list[list[tuple[int, int]]] = []
+
+    def append(self, *matrices: sparse.csr_array) -> None:
+        self._shapes.append([matrix.shape for matrix in matrices])
+        for matrix in matrices:
+            values = matrix.data
+            if values.dtype.kind == "i":
+                values = values.astype(np.min_scalar_type(values.max(initial=0)))
+            for part in (values, matrix.indices, matrix.indptr):
+                np.save(self._file, part)
+
+    def __iter__(self) -> Iterator[list[sparse.csr_array]]:
+        self._file.seek(0)
+        for shapes in self._shapes:
+            yield [self._next_matrix(shape) for shape in shapes]
+
+    def _next_matrix(self, shape: tuple[int, int]) -> sparse.csr_array:
+        return sparse.csr_array(tuple(np.load(self._file) for _ in range(3)), shape=shape)
+
+
+def _read(source: CorpusFile, tally: Tally, spool: _Spool) -> tuple[Tally, Numbering]:
     """Fill the spool. The tally of texts gives way to one of features if the file holds counts."""
     labels = Numbering()
     # Shown only on a terminal, and only once the wait is worth a bar.
     with tqdm(desc="reading", unit=" documents", disable=None, leave=False, delay=2) as bar:
         for batch in source.batches():
-            if isinstance(tally, Tally) and not isinstance(batch.documents, list):
-                tally = FeatureTally(batch.terms)
+            if isinstance(tally, TextTally) and not isinstance(batch.documents, list):
+                tally = Tally(batch.terms)
             spool.append(tally.add(batch.documents), membership_of(batch.labels, labels))
-            check_vocabulary(len(tally.terms))
+            if len(tally.terms) > limits.DISTINCT_TERMS:
+                raise ValueError(
+                    f"The corpus is past the limit of {limits.DISTINCT_TERMS:,} distinct terms, "
+                    "counted before the minimum frequency applies. Use shorter n-grams, or a "
+                    "sample."
+                )
             bar.update(len(batch.labels))
     return tally, labels
+
+
+def _check_pairs(n_terms: int, n_categories: int, chunks: Callable[[], Iterator[Chunk]]) -> None:
+    """Time grows with all pairs of a term and a category, and memory with those that occur."""
+    if n_terms * n_categories > limits.TERM_CATEGORY_PAIRS:
+        raise ValueError(
+            f"{n_terms:,} terms × {n_categories:,} categories is past the limit of "
+            f"{limits.TERM_CATEGORY_PAIRS:,} pairs. Raise {option('min_df')}."
+        )
+    if n_terms * n_categories <= limits.OCCURRING_PAIRS:
+        return
+    starts = range(0, n_categories, _CATEGORIES_AT_A_TIME)
+    occurring: dict[int, sparse.csr_array] = {}
+    for counts, membership in chunks():
+        present, members = counts.astype(bool), membership.T.tocsr().astype(bool)
+        for start in starts:
+            block = members[start : start + _CATEGORIES_AT_A_TIME] @ present
+            block.sort_indices()  # sorted rows add in one sweep
+            occurring[start] = occurring[start] + block if start in occurring else block
+            if sum(pairs.nnz for pairs in occurring.values()) > limits.OCCURRING_PAIRS:
+                raise ValueError(
+                    f"The corpus is past the limit of {limits.OCCURRING_PAIRS:,} pairs of a term "
+                    f"and a category in which it occurs. Raise {option('min_df')}, or take fewer "
+                    "categories."
+                )
+
+
+def _fit_on_sample(selector: Any, chunks: Callable[[], Iterator[Chunk]]) -> Any:
+    """For a selector that needs documents: all of them, or a sample that holds every category."""
+    statistics = gather_chunks(chunks)
+    n_documents = statistics.n_documents
+    room = min(
+        n_documents,
+        limits.GREEDY_DOCUMENTS,
+        limits.GREEDY_CELLS // len(statistics.classes),
+        max(int(limits.GREEDY_CELLS * n_documents / statistics.total_presence.sum()), 2),
+    )
+    parts = list(chunks() if room == n_documents else _drawn(chunks(), statistics, room))
+    counts, membership = (sparse.vstack(side, format="csr") for side in zip(*parts, strict=True))
+    parts.clear()
+    if room < n_documents:
+        warnings.warn(
+            f"This selector holds its documents in memory, so it chose the terms on a random "
+            f"{counts.shape[0]:,} of the {n_documents:,}, with every category among them. The "
+            "document counts are those of all.",
+            stacklevel=3,
+        )
+    selector.fit(counts, membership).statistics_ = statistics
+    return selector
+
+
+def _drawn(chunks: Iterator[Chunk], statistics: Any, room: int) -> Iterator[Chunk]:
+    """An even sample of all documents, and one more of each category that it would slight."""
+    n_documents, sizes = statistics.n_documents, statistics.sizes.astype(int)
+    # The rare categories take half of the room at most.
+    quota = int(np.clip(room // (2 * len(sizes)), 1, DOCUMENTS_OF_A_RARE_CATEGORY))
+    rare = np.flatnonzero(sizes * room / n_documents < quota)
+    # The legacy generator's stream is frozen, so the sample is the same on any NumPy.
+    generator = np.random.RandomState(0)
+    of_category = {column: generator.permutation(sizes[column])[:quota] for column in rare.tolist()}
+    spare = max(room - sum(map(len, of_category.values())), 0)
+    of_all = sample_without_replacement(n_documents, spare, random_state=generator)
+    start, passed = 0, np.zeros(len(sizes), int)
+    for counts, membership in chunks:
+        members = membership.tocsc()
+        rows = [_among(np.arange(counts.shape[0]), of_all - start)]
+        for column, drawn in of_category.items():
+            inside = members.indices[members.indptr[column] : members.indptr[column + 1]]
+            rows.append(_among(inside, drawn - passed[column]))
+        start, passed = start + counts.shape[0], passed + np.diff(members.indptr)
+        kept = np.unique(np.concatenate(rows))
+        yield counts[kept], membership[kept]
+
+
+def _among(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The rows at those of the places that lie in this chunk."""
+    return rows[places[(places >= 0) & (places < len(rows))]]

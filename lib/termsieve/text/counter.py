@@ -1,7 +1,9 @@
-"""The papers' preprocessing, as a scikit-learn transformer."""
+"""The papers' preprocessing as a scikit-learn transformer, and its settings as JSON."""
 
+import warnings
 from collections.abc import Collection, Iterable
-from typing import Self
+from importlib.metadata import version
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +11,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from termsieve.text.stems import Analyser
-from termsieve.text.stop_lists import StopWords
-from termsieve.text.tally import Tally, in_columns, stacked
-from termsieve.text.vocabulary import frequent_enough
-from termsieve.text.words import batches
+from termsieve.text.stems import Analyser, StopWords, listed_words
+from termsieve.text.tally import TextTally, bound_in_documents, in_columns, stacked
+from termsieve.text.words import batches, fold
 
 
 class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -28,7 +28,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         the others, such as "german", are those of Stopwords ISO. An entry is cut into words as a
         text is, so "isn't" stops "isn".
     stemmer : str or None, default="porter"
-        "porter" (with NLTK's amendments), or a Snowball language such as "german" or "tamil".
+        "porter" (NLTK's), or a Snowball language such as "german" or "tamil".
         "turkish" also lowers I to ı.
     ngram_range : tuple of (int, int), default=(1, 1)
         The fewest and the most consecutive stems in a term.
@@ -116,7 +116,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         check_is_fitted(self)
         return np.array(list(self.vocabulary_), dtype=object)
 
-    def _learn(self, tally: Tally) -> np.ndarray:
+    def _learn(self, tally: TextTally) -> np.ndarray:
         """Take the vocabulary from a finished tally, and return its columns there."""
         vocabulary = tally.vocabulary()
         terms = vocabulary.terms(self.min_df, self.max_df)
@@ -142,10 +142,11 @@ def analyser(counter: TermCounter) -> Analyser:
     )
 
 
-def tally_for(counter: TermCounter, columns: dict[str, int] | None = None) -> Tally:
+def tally_for(counter: TermCounter, columns: dict[str, int] | None = None) -> TextTally:
     """An empty tally with the counter's settings. A bad one is refused before any text is read."""
-    frequent_enough(np.zeros(0), 0, counter.min_df, counter.max_df)
-    return Tally(analyser(counter), counter.ngram_range, columns)
+    for name in ("min_df", "max_df"):
+        bound_in_documents(name, getattr(counter, name), 0)
+    return TextTally(analyser(counter), counter.ngram_range, columns)
 
 
 def count_terms(
@@ -154,3 +155,84 @@ def count_terms(
     """Count the terms of `columns` alone, with the counter's settings."""
     tally = tally_for(counter, columns)
     return stacked([tally.add(batch) for batch in batches(texts)], len(columns))
+
+
+def count_words(texts: Iterable[str]) -> tuple[sparse.csr_array, np.ndarray]:
+    """Documents × words, and the words. Stored so, a corpus leaves stemming a choice."""
+    counter = TermCounter(stop_words=None, stemmer=None)
+    return counter.fit_transform(texts), counter.get_feature_names_out()
+
+
+def conflate(
+    word_counts: sparse.csr_array,
+    words: Iterable[str],
+    stop_words: StopWords = "english",
+    stemmer: str | None = "porter",
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Drop the stop words and add up the words of each stem, as `TermCounter` does on texts."""
+    term_of = Analyser(stop_words, stemmer).term_of
+    stems = np.array([term_of(str(word)) for word in words], dtype=object)
+    if len(stems) != word_counts.shape[1]:
+        raise ValueError(f"There are {len(stems):,} words for {word_counts.shape[1]:,} columns.")
+    kept = np.flatnonzero(stems != "").astype(np.int32)
+    terms, columns = np.unique(stems[kept], return_inverse=True)
+    merge = sparse.csr_array(
+        (np.ones(len(kept), np.int64), (kept, columns.astype(np.int32))),
+        shape=(len(stems), len(terms)),
+    )
+    return (sparse.csr_array(word_counts) @ merge).sorted_indices(), terms
+
+
+def counter_to_json(counter: TermCounter) -> dict[str, Any]:
+    """Plain values, from which `counter_from_json` makes a counter that counts alike."""
+    settings = {
+        "stemmer": counter.stemmer,
+        "ngram_range": [int(length) for length in counter.ngram_range],
+        "min_df": np.asarray(counter.min_df).item(),
+        "max_df": np.asarray(counter.max_df).item(),
+        "token_pattern": counter.token_pattern,
+        "strip_html": bool(counter.strip_html),
+        # Spelt out, because the list behind a language's name is not ours to keep fixed.
+        "stop_words": sorted(analyser(counter).stopped),
+    }
+    if counter.stemmer not in (None, "porter"):
+        settings["pystemmer"] = version("pystemmer")
+    return settings
+
+
+def counter_from_json(settings: dict[str, Any]) -> TermCounter:
+    """An unfitted counter. Bad settings raise KeyError, TypeError or ValueError at once."""
+    counter = TermCounter(
+        stop_words=None,
+        stemmer=settings["stemmer"],
+        ngram_range=tuple(settings["ngram_range"]),
+        min_df=settings["min_df"],
+        token_pattern=settings["token_pattern"],
+        max_df=settings.get("max_df", 1.0),
+        strip_html=settings.get("strip_html", False),
+    )
+    tally_for(counter)
+    # The first files could list "isn't", which stopped nothing, beside the term "isn".
+    cut, entries = analyser(counter).cut, listed_words(settings["stop_words"])
+    counter.stop_words = sorted(entry for entry in entries if cut(entry) == [fold(entry)])
+    _warn_of_another_stemmer(counter.stemmer, settings.get("pystemmer"))
+    return counter
+
+
+def _warn_of_another_stemmer(stemmer: str | None, saved_under: str | None) -> None:
+    if saved_under is None and stemmer == "turkish":
+        warnings.warn(
+            "These terms were chosen when termsieve still lowered the Turkish I to i, not ı. "
+            "Words with a capital I may no longer match them; select them again.",
+            stacklevel=3,
+        )
+    if saved_under is None:
+        return
+    installed = version("pystemmer")
+    if str(saved_under).split(".")[:2] != installed.split(".")[:2]:
+        warnings.warn(
+            f"These terms were stemmed by PyStemmer {saved_under}, and {installed} is installed. "
+            f"Its {stemmer} stems may differ, and then match nothing. Install "
+            f"pystemmer=={saved_under}, or select the terms again.",
+            stacklevel=3,
+        )

@@ -2,17 +2,38 @@
 
 import unicodedata
 from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 
 import regex
 import Stemmer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from termsieve.text.markup import without_html
-from termsieve.text.porter import porter_stem
-from termsieve.text.stop_lists import StopWords, listed_words
-from termsieve.text.words import WordSequence, compile_pattern, find_words, fold, words_of
+from termsieve._options import option, require_one_of
+from termsieve.text.words import (
+    WordSequence,
+    compile_pattern,
+    find_words,
+    fold,
+    without_html,
+    words_of,
+)
+
+StopWords = str | Collection[str] | None
+
+# Snowball's languages that the Stopwords ISO collection covers, with their codes there.
+_CODES = {
+    **{"arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "czech": "cs"},
+    **{"danish": "da", "dutch": "nl", "esperanto": "eo", "estonian": "et", "finnish": "fi"},
+    **{"french": "fr", "german": "de", "greek": "el", "hindi": "hi", "hungarian": "hu"},
+    **{"indonesian": "id", "irish": "ga", "italian": "it", "lithuanian": "lt", "norwegian": "no"},
+    **{"persian": "fa", "polish": "pl", "portuguese": "pt", "romanian": "ro", "russian": "ru"},
+    **{"sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr"},
+}
+LANGUAGES = sorted(["english", *_CODES])
 
 # Longer runs of letters are sequences or noise.
 LONGEST_STEMMED_WORD = 100
+REMEMBERED_STEMS = 2**18
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 
@@ -70,12 +91,54 @@ class Analyser:
         return unicodedata.normalize("NFC", text).replace("I", "ı") if self._turkish else text
 
 
+@cache
+def porter_stemmer() -> Callable[[str], str]:
+    """NLTK's, which is slow to import and to run: so it comes on first use, and keeps its stems."""
+    from nltk.stem.porter import PorterStemmer
+
+    return lru_cache(REMEMBERED_STEMS)(PorterStemmer().stem)
+
+
 def _stem_function(stemmer: str | None) -> Callable[[str], str]:
+    require_one_of("stemmer", stemmer, [None, *Stemmer.algorithms()])
     if stemmer is None:
         return str
     if stemmer == "porter":
-        return porter_stem
-    if stemmer not in (names := Stemmer.algorithms()):
-        raise ValueError(f"Unknown stemmer {stemmer!r}. Choose None or one of: {', '.join(names)}.")
+        return porter_stemmer()
     # Not shared, because a Snowball stemmer must stay in one thread.
     return Stemmer.Stemmer(stemmer, 0).stemWord
+
+
+def listed_words(
+    stop_words: StopWords, extra_stop_words: Collection[str] | None = None
+) -> set[str]:
+    """The entries of both options, as they are written."""
+    if extra_stop_words is not None and not _is_list(extra_stop_words):
+        raise ValueError(
+            f"{option('extra_stop_words')} takes a list of words, not {extra_stop_words!r:.60}."
+        )
+    extra = () if extra_stop_words is None else extra_stop_words
+    return {*_base_list(stop_words), *extra}
+
+
+def _base_list(stop_words: StopWords) -> Collection[str]:
+    if stop_words is None:
+        return ()
+    if _is_list(stop_words):
+        return stop_words
+    if not isinstance(stop_words, str) or stop_words not in LANGUAGES:
+        raise ValueError(
+            f"{option('stop_words')} takes None, a list of words or a language, not "
+            f"{stop_words!r:.60}. The languages are: {', '.join(LANGUAGES)}."
+        )
+    if stop_words == "english":
+        return ENGLISH_STOP_WORDS
+    import stopwordsiso  # reads the lists of all its languages
+
+    return stopwordsiso.stopwords(_CODES[stop_words])
+
+
+def _is_list(words: object) -> bool:
+    if isinstance(words, str) or not isinstance(words, Collection):
+        return False
+    return all(isinstance(word, str) for word in words)

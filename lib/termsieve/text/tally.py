@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from numbers import Integral
+from dataclasses import dataclass
+from itertools import compress
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from termsieve._options import option
 from termsieve.text.stems import Analyser
-from termsieve.text.vocabulary import Vocabulary
 
 LONGEST_NGRAM = 10
 
@@ -29,8 +31,85 @@ class Numbering(dict[Any, int]):
         return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """Every term with its document frequency, and every word with its occurrences and stem."""
+
+    n_documents: int
+    document_frequency: Counter[str]
+    occurrences: Counter[str]
+    stem_of: dict[str, str]
+
+    def __add__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(
+            self.n_documents + other.n_documents,
+            self.document_frequency + other.document_frequency,
+            self.occurrences + other.occurrences,
+            self.stem_of | other.stem_of,
+        )
+
+    def terms(self, min_df: float, max_df: float) -> list[str]:
+        """The terms within the two bounds, sorted."""
+        if not self.n_documents:
+            raise ValueError("There are no documents to learn a vocabulary from.")
+        if not self.document_frequency:
+            raise ValueError(
+                "The documents hold no terms: they are empty, too short for the n-grams, or made "
+                "of stop words, digits and single letters. A pattern for "
+                f"{option('token_pattern')} must match lower-case text."
+            )
+        frequency = np.fromiter(self.document_frequency.values(), np.int64)
+        kept = _frequent(frequency, self.n_documents, min_df, max_df)
+        return sorted(compress(self.document_frequency, kept.tolist()))
+
+    def readable(self, terms: Iterable[str]) -> np.ndarray:
+        """Each term with every stem as its most frequent word; of equals, the first in order."""
+        commonest_first = sorted(
+            sorted(self.occurrences), key=self.occurrences.__getitem__, reverse=True
+        )
+        word_of = {self.stem_of[word]: word for word in reversed(commonest_first)}
+        forms = [
+            word_of.get(term) or " ".join(word_of.get(stem, stem) for stem in term.split(" "))
+            for term in terms
+        ]
+        return np.array(forms, dtype=object)
+
+
 class Tally:
-    """Counts terms, in columns numbered by first appearance.
+    """Gives each term a column as it first appears, and counts the documents that hold it.
+
+    It takes documents that come as counts of numbered features, so gaps in the numbers cost
+    nothing. `names` has the name of each feature; without it, a number is its own name.
+    """
+
+    def __init__(self, names: Sequence[str] | None = None) -> None:
+        self.terms = Numbering()
+        self._names = names
+        self._document_frequency = np.zeros(0, np.int64)
+        self._n_documents = 0
+
+    def add(self, documents: Any) -> sparse.csr_array:
+        """The counts of a batch, with a column for every term seen so far."""
+        features, positions = np.unique(documents.indices, return_inverse=True)
+        columns = self.terms.numbers(features.tolist())[positions]
+        self._note(np.bincount(columns, minlength=len(self.terms)), documents.shape[0])
+        parts = (documents.data, columns, documents.indptr.astype(np.int32))
+        return sparse.csr_array(parts, shape=(documents.shape[0], len(self.terms)))
+
+    def finish(self, min_df: float = 1, max_df: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
+        """The terms within the two bounds, in order, and the column that `add` gave each."""
+        kept = _frequent(self._document_frequency, self._n_documents, min_df, max_df)
+        features = sorted(compress(self.terms, kept.tolist()))
+        name = str if self._names is None else self._names.__getitem__
+        return np.array([name(one) for one in features], dtype=object), self.terms.numbers(features)
+
+    def _note(self, frequency: np.ndarray, n_documents: int) -> None:
+        self._document_frequency = _grown(self._document_frequency, len(frequency)) + frequency
+        self._n_documents += n_documents
+
+
+class TextTally(Tally):
+    """A tally of documents that come as texts.
 
     Given `columns`, it counts those terms alone, each in the column named there.
     """
@@ -41,22 +120,19 @@ class Tally:
         ngram_range: Sequence[int],
         columns: dict[str, int] | None = None,
     ) -> None:
+        super().__init__()
         _check_ngram_range(ngram_range)
         self._find_words, self._term_of = analyser.find_words, analyser.term_of
         self._shortest, self._longest = ngram_range
         self._fixed = columns
-        self._words, self._stems, self.terms = Numbering(), Numbering({"": 0}), Numbering()
+        self._words, self._stems = Numbering(), Numbering({"": 0})
         self._stem_names = np.array([""], dtype=object)
         self._stem_of_word = np.zeros(0, np.int32)
         self._word_totals = np.zeros(0, np.int64)
-        self._document_frequency = np.zeros(0, np.int64)
-        self._n_documents = 0
 
-    def add(self, texts: list[str]) -> sparse.csr_array:
-        """The counts of a batch, with a column for every term seen so far."""
-        stems, documents = self._stem_sequence(texts)
+    def add(self, documents: list[str]) -> sparse.csr_array:
         rows, columns = [], []
-        for terms, positions, holders in self._ngrams(stems, documents):
+        for terms, positions, holders in self._ngrams(*self._stem_sequence(documents)):
             if self._fixed is None:
                 found = self.terms.numbers(terms)[positions]
             else:
@@ -68,10 +144,9 @@ class Tally:
         row, column = np.concatenate(rows), np.concatenate(columns)
         # By way of columns, the entries come out in order, so that nothing has to be sorted.
         counts = sparse.csc_array(
-            (np.ones(len(row), np.int64), (row, column)), shape=(len(texts), width)
+            (np.ones(len(row), np.int64), (row, column)), shape=(len(documents), width)
         )
-        self._document_frequency = _grown(self._document_frequency, width) + np.diff(counts.indptr)
-        self._n_documents += len(texts)
+        self._note(np.diff(counts.indptr), len(documents))
         return counts.tocsr()
 
     def vocabulary(self) -> Vocabulary:
@@ -119,6 +194,24 @@ class Tally:
                 yield names.tolist(), positions, documents[starts]
 
 
+def frequent_columns(counts: sparse.csr_array, min_df: float, max_df: float) -> np.ndarray:
+    """The columns that at least `min_df` and at most `max_df` of these rows hold."""
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
+    return np.flatnonzero(_frequent(frequency, counts.shape[0], min_df, max_df))
+
+
+def bound_in_documents(name: str, bound: float, n_documents: int) -> float:
+    """`min_df` or `max_df` as a number of documents."""
+    if isinstance(bound, Integral) and bound >= 0:
+        return bound
+    if isinstance(bound, Real) and 0 <= bound <= 1:
+        return round(bound * n_documents, 9)
+    raise ValueError(
+        f"{option(name).rstrip('=')} must be a whole number of documents, or a share from 0 to 1, "
+        f"not {bound!r}."
+    )
+
+
 def in_columns(counts: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
     """A batch from `Tally.add` in its final columns, once the tally has seen `width` terms."""
     parts = (counts.data, counts.indices, counts.indptr)
@@ -128,6 +221,19 @@ def in_columns(counts: sparse.csr_array, columns: np.ndarray, width: int) -> spa
 def stacked(parts: list[sparse.csr_array], width: int) -> sparse.csr_array:
     """Batches one below the other; no batches give no rows."""
     return sparse.vstack(parts or [sparse.csr_array((0, width), dtype=np.int64)], format="csr")
+
+
+def _frequent(frequency: np.ndarray, n_documents: int, min_df: float, max_df: float) -> np.ndarray:
+    """The cut of a vocabulary, from the number of documents that hold each term."""
+    fewest = max(bound_in_documents("min_df", min_df, n_documents), 1)
+    most = bound_in_documents("max_df", max_df, n_documents)
+    if not (kept := (frequency >= fewest) & (frequency <= most)).any():
+        ceiling = f" and stays within {option('max_df', max_df)}" if most < n_documents else ""
+        raise ValueError(
+            f"No term reaches {option('min_df', min_df)}{ceiling} in these {n_documents:,} "
+            "documents."
+        )
+    return kept
 
 
 def _grown(values: np.ndarray, length: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from html.parser import HTMLParser
 from itertools import compress, islice, pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ _SCRIPT_RUN = regex.compile(
     rf"((?:[\p{{L}}&&{_UNSPACED}]\p{{M}}*)+)|((?:[\p{{L}}--{_UNSPACED}]\p{{M}}*)+)", regex.V1
 )
 _MARKED_LETTER = regex.compile(r"\p{L}\p{M}*")
+_UNSEEN_TAGS = {"script", "style"}
+# These may stand inside a word. Any other tag parts two words.
+_INLINE_TAGS = {"b", "i", "u", "s", "em", "strong", "mark", "small", "font", "ins", "del", "wbr"}
 
 
 class WordSequence(NamedTuple):
@@ -142,3 +146,36 @@ def _numbered(lists: pa.ListArray) -> WordSequence:
         encoded.indices.to_numpy(),
         np.repeat(np.arange(len(lists), dtype=np.int32), lists.value_lengths().to_numpy()),
     )
+
+
+def without_html(text: str) -> str:
+    """Tags, comments, scripts and styles go, and an entity becomes its character."""
+    if "<" not in text and "&" not in text:
+        return text
+    # A < that nothing closes is plain text, as in "a<b". So is the opening of a marked section.
+    marked_up, end, rest = text.rpartition(">")
+    reader = _TextReader()
+    reader.feed(marked_up.replace("<![CDATA[", " ").replace("<![", "<!-[") + end)
+    reader.feed(rest.replace("<", "&lt;") + "\n")
+    reader.close()
+    return "".join(reader.pieces)
+
+
+class _TextReader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._seen = True
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self.handle_endtag(tag)
+        self._seen = tag not in _UNSEEN_TAGS
+
+    def handle_endtag(self, tag: str) -> None:
+        self._seen = True
+        if tag not in _INLINE_TAGS:
+            self.pieces.append(" ")
+
+    def handle_data(self, data: str) -> None:
+        if self._seen:
+            self.pieces.append(data)

@@ -1,7 +1,14 @@
-"""A finished selection, which turns new texts into counts of its terms."""
+"""A finished selection, which turns new texts into counts of its terms, and its file.
 
+The file is plain JSON, so that opening one runs no code.
+"""
+
+import json
 import os
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,10 +18,18 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from termsieve import __version__
+from termsieve._files import require_plain_name, write_text
 from termsieve.filters import TopTermsSelector
-from termsieve.selection.report import kept_columns, term_report, write_report
-from termsieve.selection.saved import read_selection, write_selection
-from termsieve.text import TermCounter, count_terms
+from termsieve.selection.report import COLUMNS, kept_columns, term_report, write_report
+from termsieve.text import TermCounter, analyser, count_terms, counter_from_json, counter_to_json
+
+VERSIONS = (1, 2)
+LARGEST_FILE = 500_000_000
+NO_TEXT = (
+    "A file of counts holds no text, so its selection cannot be saved or applied to text. The "
+    "table of terms names the features."
+)
 
 
 class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -99,7 +114,16 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Open a file from `save` or `termsieve select --save`, of this release or an earlier."""
-        return cls(*read_selection(path))
+        advice = "`termsieve select --save` writes one; `--output` writes only the table."
+        with saved_content(path, "selection", VERSIONS, advice) as content:
+            counter, method = counter_from_json(content["preprocessing"]), dict(content["method"])
+            rows = [[row[column] for column in COLUMNS] for row in content["terms"]]
+            report = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object).astype(COLUMNS)
+            terms = report["term"].tolist()
+            if not terms or len({term for term in terms if isinstance(term, str)}) < len(terms):
+                raise ValueError("its terms must be one or more distinct texts")
+        _warn_if_stems_moved(path, report, counter)
+        return cls(report, counter, method)
 
     def in_vocabulary_order(self) -> Self:
         """The same terms, in the order in which the counter and the selector gave them.
@@ -116,7 +140,19 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the terms and the preprocessing settings as JSON."""
-        write_selection(path, self.report, self._text_counter(), self.method)
+        counter = self._text_counter()
+        require_plain_name(path, "JSON", allowed={".json"})
+        content = {
+            "format": "termsieve-selection",
+            # Version 1, unless a reader of that version would count the terms differently.
+            "version": 2 if counter.strip_html or counter.stemmer == "turkish" else 1,
+            "written_by": f"termsieve {__version__}",
+            "method": self.method,
+            "preprocessing": counter_to_json(counter),
+            "terms": self.report.to_dict("records"),
+        }
+        text = json.dumps(content, ensure_ascii=False, indent=1, default=lambda one: one.tolist())
+        write_text(path, text + "\n")
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write `report` for a spreadsheet, where a term such as =1+1 stays text."""
@@ -150,12 +186,6 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         return tags
 
 
-NO_TEXT = (
-    "A file of counts holds no text, so its selection cannot be saved or applied to text. The "
-    "table of terms names the features."
-)
-
-
 def require_ranking(selector: Any) -> None:
     """Refuse a selector that keeps no per-category sums to report."""
     if not isinstance(selector, TopTermsSelector):
@@ -177,3 +207,53 @@ def described(selector: Any) -> dict[str, Any]:
         "categories": len(selector.statistics_.classes),
         "candidate_terms": int(selector.n_features_in_),
     }
+
+
+@contextmanager
+def saved_content(
+    path: str | os.PathLike[str], what: str, versions: Sequence[int], advice: str
+) -> Iterator[dict[str, Any]]:
+    """The JSON of a saved "selection" or "model". An error in the block is put down to damage."""
+    if Path(path).stat().st_size > LARGEST_FILE:
+        raise ValueError(f"{path} is past the limit of {LARGEST_FILE:,} bytes for a {what}.")
+    try:
+        content = json.loads(Path(path).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(
+            f"{path} is not a saved {what}, or is cut short: it is not JSON ({error}). {advice}"
+        ) from error
+    if not isinstance(content, dict) or content.get("format") != f"termsieve-{what}":
+        raise ValueError(
+            f'{path} is not a saved {what}: its "format" is not "termsieve-{what}". {advice}'
+        )
+    if content.get("version") not in versions:
+        raise ValueError(
+            f"{path} has format version {content.get('version')!r}, and termsieve {__version__} "
+            f"reads versions up to {max(versions)}. Upgrade termsieve."
+        )
+    try:
+        yield content
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise ValueError(f"The {what} {path} is damaged: {cause}.") from error
+
+
+def _warn_if_stems_moved(path: object, report: pd.DataFrame, counter: TermCounter) -> None:
+    """Each term was saved with a word that gave it, so a changed stemmer shows itself."""
+    stem = analyser(counter).stem
+    moved = [
+        (str(words), term)
+        for term, words in zip(report["term"], report["readable"], strict=True)
+        # Under a pattern of the user's, a space may lie inside a word.
+        if not (counter.token_pattern and " " in term)
+        and term != " ".join(map(stem, str(words).split(" ")))
+    ]
+    if moved and counter.stemmer not in (None, "porter"):
+        (words, term), was_dutch = moved[0], counter.stemmer == "dutch"
+        renamed = ' PyStemmer 3 calls the Dutch stemmer of version 2 "dutch_porter".' * was_dutch
+        warnings.warn(
+            f"{path} was saved under another version of PyStemmer, whose {counter.stemmer} stemmer "
+            f"differs: {len(moved):,} of its {len(report):,} terms no longer match their words "
+            f"({words!r} gave {term!r}). Install that version, or select the terms again.{renamed}",
+            stacklevel=3,
+        )
