@@ -21,7 +21,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 
 from termsieve import FilterSelector, TermCounter
-from termsieve.corpora.ohsumed import read_texts
+from termsieve.corpora import read_abstracts
 from termsieve.text import porter_stemmer
 
 K = 200
@@ -108,7 +108,7 @@ if __name__ == "__main__":
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    abstracts = read_texts()
+    abstracts = read_abstracts()
     if "speed" in arguments.parts:
         for copies in arguments.copies:
             speed(abstracts, copies, arguments.rounds)

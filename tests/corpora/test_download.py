@@ -11,9 +11,8 @@ import pooch
 import pytest
 
 from termsieve import load_corpus
-from termsieve.corpora import BUNDLED, CorpusUnavailableError, is_at_hand
+from termsieve.corpora import BUNDLED, LOADERS, CorpusUnavailableError, is_at_hand
 from termsieve.corpora.download import RETRIES, Download, data_folder, read_tar
-from termsieve.corpora.named import LOADERS
 
 FILES = {PurePosixPath("posts/1"): b"text " * 1000}
 

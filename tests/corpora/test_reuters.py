@@ -138,5 +138,5 @@ def test_a_folder_that_lacks_a_file_writes_nothing(folder, missing, capsys):
 def test_a_folder_too_small_for_the_sample_writes_nothing(folder, monkeypatch):
     monkeypatch.setattr(reuters, "SAMPLE_PER_CATEGORY", 3)
     with pytest.raises(ValueError, match="c2 has 2 articles"):
-        reuters.rebuild(folder, folder.parent / "data")
+        reuters.rebuild_reuters(folder, folder.parent / "data")
     assert not (folder.parent / "data").exists()

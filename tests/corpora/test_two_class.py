@@ -11,7 +11,7 @@ import pooch
 import pytest
 
 from termsieve import load_corpus
-from termsieve.corpora import farm_ads, is_at_hand
+from termsieve.corpora import is_at_hand, two_class
 
 FILES = {
     "farm-ads": "farm+ads.zip",
@@ -72,7 +72,7 @@ CONTENT = {
 
 
 def test_farm_ads_from_the_archive_or_from_its_member(folder, monkeypatch):
-    monkeypatch.setattr(farm_ads, "FEATURES", 3)
+    monkeypatch.setattr(two_class, "FARM_ADS_WIDTH", 3)
     (folder / "farm+ads.zip").write_bytes(CONTENT["farm-ads"])
     corpus = load_corpus("farm-ads")
     assert corpus.counts.toarray().tolist() == [[1, 1, 0], [0, 1, 1]] * 5

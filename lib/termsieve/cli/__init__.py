@@ -1,19 +1,22 @@
-"""The `termsieve` command."""
+"""The `termsieve` command. It imports the library on use, so that --help answers at once."""
 
 import argparse
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from termsieve import __version__
-from termsieve.cli import predict, rebuild_reuters, reproduce, select, train
+from termsieve.cli import predict, reproduce, select, train
 
 _COMMANDS = {
     "reproduce": (reproduce, "run the notebooks and write the papers' tables and figures"),
     "select": (select, "rank the terms of your own corpus"),
     "train": (train, "train a classifier on a few terms of your own corpus"),
     "predict": (predict, "label new documents with a trained classifier"),
-    "rebuild-reuters": (rebuild_reuters, "rebuild the bundled corpus from NLTK's copy"),
 }
 
 
@@ -25,19 +28,62 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command; the exit status is 2 for bad input, and 1 if a notebook fails."""
-    parser = _Parser(prog="termsieve", description="Feature selection for text classification.")
-    parser.add_argument("--version", action="version", version=f"termsieve {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, (module, summary) in _COMMANDS.items():
-        module.add_arguments(commands.add_parser(name, help=summary, description=module.__doc__))
-    arguments = parser.parse_args(argv)
+    arguments = _parser().parse_args(argv)
     try:
-        return _COMMANDS[arguments.command][0].run(arguments) or 0
+        with _sigterm_as_interrupt():
+            return arguments.run(arguments) or 0
     except (ValueError, OSError) as error:
         status, message = 2, " ".join(str(error).splitlines())
     except MemoryError:
         status, message = 2, "out of memory. Try a sample of the documents, or fewer terms."
-    except KeyboardInterrupt:
-        status, message = 130, "interrupted."
+    except KeyboardInterrupt as interrupt:
+        number = signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT
+        status, message = 128 + number, "interrupted."
     print(f"termsieve {arguments.command}: {message}", file=sys.stderr)
     return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="termsieve", description="Feature selection for text classification.")
+    parser.add_argument("--version", action="version", version=f"termsieve {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, (module, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    rebuild = commands.add_parser(
+        "rebuild-reuters",
+        help="rebuild the bundled corpus from NLTK's copy",
+        description=_rebuild_reuters.__doc__,
+    )
+    rebuild.add_argument("folder", type=Path, help="the unpacked corpus, which holds cats.txt")
+    rebuild.add_argument("--output-dir", type=Path, default=Path("data"), help="default: data")
+    rebuild.set_defaults(run=_rebuild_reuters)
+    return parser
+
+
+def _rebuild_reuters(arguments: argparse.Namespace) -> None:
+    """Rebuild the bundled Reuters counts and text sample from NLTK's `reuters` corpus."""
+    from termsieve.corpora import rebuild_reuters
+
+    rebuild_reuters(arguments.folder, arguments.output_dir)
+    print(f"Wrote the counts, the text sample and the stop list to {arguments.output_dir}.")
+
+
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """Inside, SIGTERM unwinds as Ctrl-C does, which ends workers and removes half-written files."""
+    if threading.current_thread() is not threading.main_thread():  # only it receives signals
+        yield
+        return
+
+    def interrupt(number: int, _: object) -> NoReturn:
+        # `timeout` sends the signal twice, and the second must not cut the clean-up short.
+        signal.signal(number, lambda *_: None)
+        raise KeyboardInterrupt(number)
+
+    before = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

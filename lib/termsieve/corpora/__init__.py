@@ -1,15 +1,49 @@
 """The named corpora."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
+from termsieve._options import require_one_of
+from termsieve.corpora import forman, reuters, texts, two_class
 from termsieve.corpora.corpus import Corpus, CorpusUnavailableError
 from termsieve.corpora.download import data_folder
-from termsieve.corpora.reuters import SAMPLE_FILE, read_sample, smart_stop_words
+from termsieve.corpora.reuters import SAMPLE_FILE, read_sample, rebuild_reuters, smart_stop_words
+from termsieve.corpora.texts import read_abstracts
 from termsieve.corpora.two_class import two_class_corpus
 
 __all__ = ["Corpus", "CorpusUnavailableError", "is_at_hand", "load_corpus"]
 
 BUNDLED = frozenset({"reuters", "reuters-90", "reuters-binary"})
+
+
+class Loader(NamedTuple):
+    """How to load a corpus, and how to tell that this needs no download."""
+
+    load: Callable[..., Corpus]
+    is_at_hand: Callable[[], bool] = lambda: True
+
+
+LOADERS = {
+    "reuters": Loader(reuters.load),
+    "reuters-90": Loader(reuters.load_all),
+    "reuters-binary": Loader(two_class.load_reuters_binary),
+    "ohsumed": Loader(texts.load_ohsumed, texts.OHSUMED.is_at_hand),
+    "ohsumed-23": Loader(texts.load_ohsumed_23, texts.OHSUMED.is_at_hand),
+    "20newsgroups": Loader(texts.load_newsgroups, texts.NEWSGROUPS.is_at_hand),
+    "farm-ads": Loader(
+        two_class.load_farm_ads,
+        lambda: two_class.FARM_ADS.is_at_hand() or two_class.FARM_ADS_VECTORS.is_at_hand(),
+    ),
+    "news20-binary": Loader(two_class.load_news20, two_class.NEWS20.is_at_hand),
+    "news20-rebuilt": Loader(two_class.load_news20_rebuilt, texts.NEWSGROUPS.is_at_hand),
+    "rcv1": Loader(two_class.load_rcv1, lambda: all(file.is_at_hand() for file in two_class.RCV1)),
+    "rcv1-sample": Loader(two_class.load_rcv1_sample, two_class.RCV1_SAMPLE.is_at_hand),
+    **{
+        name: Loader(partial(forman.load, name), partial(forman.is_at_hand, name))
+        for name in forman.NAMES
+    },
+}
 
 
 def load_corpus(name: str, **options: Any) -> Corpus:
@@ -52,9 +86,8 @@ def load_corpus(name: str, **options: Any) -> Corpus:
     >>> corpus.train.counts.shape, corpus.test.labels.shape
     ((6489, 16362), (2545, 10))
     """
-    from termsieve.corpora.named import loader_of  # the loaders are slow to import
-
-    return loader_of(name).load(**options)
+    require_one_of("corpus", name, LOADERS)
+    return LOADERS[name].load(**options)
 
 
 def is_at_hand(name: str) -> bool:
@@ -75,6 +108,5 @@ def is_at_hand(name: str) -> bool:
     >>> is_at_hand("reuters-90")
     True
     """
-    from termsieve.corpora.named import loader_of
-
-    return loader_of(name).is_at_hand()
+    require_one_of("corpus", name, LOADERS)
+    return LOADERS[name].is_at_hand()

@@ -11,7 +11,7 @@ from scipy import sparse
 from termsieve._files import atomic_path, write_text
 from termsieve._places import BUNDLE
 from termsieve.corpora.corpus import Corpus
-from termsieve.corpora.labelled_texts import as_terms, as_words, text_corpus, within
+from termsieve.corpora.texts import as_terms, as_words, text_corpus, within
 from termsieve.text import StopWords
 
 SOURCE = (
@@ -58,7 +58,7 @@ def read_texts(folder: Path) -> pd.DataFrame:
     return pd.DataFrame(sorted(rows), columns=["id", "text", "categories", "split"])
 
 
-def rebuild(nltk_folder: Path, output: Path) -> None:
+def rebuild_reuters(nltk_folder: Path, output: Path) -> None:
     """Write the counts, the text sample and the stop list into `output`."""
     # Everything is read and checked first, so that a bad folder replaces none of the three.
     articles = read_texts(nltk_folder)

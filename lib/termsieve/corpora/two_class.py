@@ -1,35 +1,123 @@
-"""What Çatak's corpora share: two classes, svmlight files, and a split by position."""
+"""The corpora with two classes: the three of Çatak's paper, two stand-ins, and one from Reuters."""
 
+import gzip
+import zipfile
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 
+from termsieve._options import is_whole
+from termsieve.corpora import reuters
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.download import Download
+from termsieve.corpora.texts import NEWSGROUPS_SOURCE, read_posts
 
-LIBSVM = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/"
+_LIBSVM = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/"
+
+FARM_ADS = Download("farm+ads.zip", "https://archive.ics.uci.edu/static/public/218/farm+ads.zip")
+FARM_ADS_VECTORS = Download("farm-ads-vect.gz")
+FARM_ADS_TERMS = Download("farm-ads-terms.txt.gz")
+FARM_ADS_WIDTH = 54_877
+FARM_ADS_SOURCE = (
+    "Farm Ads, by Chris Mesterharm and Michael Pazzani; UCI Machine Learning Repository, CC BY 4.0"
+)
+
+NEWS20 = Download("news20.binary.bz2", f"{_LIBSVM}news20.binary.bz2")
+NEWS20_WIDTH = 1_355_191
+NEWS20_POSITIVE = ("sci.", "comp.", "misc.forsale")
+
+RCV1 = [
+    Download(name, _LIBSVM + name) for name in ("rcv1_train.binary.bz2", "rcv1_test.binary.bz2")
+]
+RCV1_SAMPLE = Download("rcv1-sample.binary.bz2")
+RCV1_WIDTH = 47_236
+RCV1_SOURCE = "RCV1-v2 (Lewis, Yang, Rose and Li 2004), labelled by Reuters' editors"
+
+REUTERS_POSITIVE = "acq"
 
 
-def libsvm_file(filename: str) -> Download:
-    """A file of the LIBSVM collection."""
-    return Download(filename, LIBSVM + filename)
+def load_farm_ads(train_rows: int | None = None) -> Corpus:
+    """Text ads from farming sites, and whether the site's owner accepted each.
+
+    They are read from UCI's archive, or from its member `farm-ads-vect` saved as
+    `farm-ads-vect.gz`. Çatak's Table 1 has `train_rows=4000`.
+    """
+    if FARM_ADS_VECTORS.is_at_hand():
+        matrix, labels = FARM_ADS_VECTORS.read(partial(_read_svmlight, width=FARM_ADS_WIDTH))
+        terms = FARM_ADS_TERMS.read(_read_terms) if FARM_ADS_TERMS.is_at_hand() else []
+    else:
+        matrix, labels, terms = FARM_ADS.read(_read_farm_ads)
+    names = np.array([term.decode("latin-1") for term in terms], dtype=object)
+    named = names if len(names) == FARM_ADS_WIDTH else None
+    return two_class_corpus("farm-ads", matrix, labels, FARM_ADS_SOURCE, train_rows, named)
 
 
-def read_svmlight(file: Path | IO[bytes], n_features: int) -> tuple[sparse.csr_array, np.ndarray]:
-    """The matrix and labels of a file whose columns count from 1."""
-    from sklearn.datasets import load_svmlight_file  # slow to import
-
-    matrix, labels = load_svmlight_file(file, n_features=n_features, zero_based=False)
-    if not len(labels):
-        raise ValueError("it has no rows")
-    return sparse.csr_array(matrix), labels
+def load_news20(train_rows: int | None = None) -> Corpus:
+    """LIBSVM's `news20.binary`, shuffled. Çatak's Table 1 has `train_rows=18000`."""
+    matrix, labels = NEWS20.read(partial(_read_svmlight, width=NEWS20_WIDTH))
+    order = _evenly_mixed(labels)
+    source = f"{NEWSGROUPS_SOURCE}; news20.binary of the LIBSVM collection, shuffled"
+    return two_class_corpus("news20-binary", matrix[order], labels[order], source, train_rows)
 
 
-def fixed_shuffle(n_rows: int) -> np.ndarray:
-    """A random order, the same in every NumPy release: the legacy generator is frozen."""
-    return np.random.RandomState(0).permutation(n_rows)
+def load_news20_rebuilt(train_rows: int | None = None) -> Corpus:
+    """A stand-in made from the posts: presence of words and word pairs, unit rows, shuffled.
+
+    As in the original, the columns are those of all posts, so some occur in test rows alone.
+    """
+    posts = read_posts()
+    posts = posts.iloc[_fixed_shuffle(len(posts))]
+    vectorizer = CountVectorizer(ngram_range=(1, 2), binary=True, dtype=float)
+    matrix = sparse.csr_array(normalize(vectorizer.fit_transform(posts["text"])))
+    labels = posts["group"].str.startswith(NEWS20_POSITIVE).to_numpy()
+    source = (
+        f"A stand-in for news20.binary, rebuilt from {NEWSGROUPS_SOURCE}, in Jason Rennie's version"
+    )
+    terms = vectorizer.get_feature_names_out()
+    return two_class_corpus(
+        "news20-rebuilt", matrix.sorted_indices(), labels, source, train_rows, terms
+    )
+
+
+def load_rcv1(train_rows: int | None = None) -> Corpus:
+    """Corporate and economic news against government and markets: LIBSVM's `rcv1.binary`.
+
+    The rows of its training file come first, so Çatak's Table 1 has `train_rows=20242`.
+    """
+    parts = [file.read(partial(_read_svmlight, width=RCV1_WIDTH)) for file in RCV1]
+    matrices, labels = zip(*parts, strict=True)
+    matrix = sparse.vstack(matrices, format="csr")
+    source = f"{RCV1_SOURCE}; rcv1.binary of the LIBSVM collection"
+    return two_class_corpus("rcv1", matrix, np.concatenate(labels), source, train_rows)
+
+
+def load_rcv1_sample(train_rows: int | None = None) -> Corpus:
+    """A stand-in with the original's columns but other rows. No address serves its file."""
+    matrix, labels = RCV1_SAMPLE.read(partial(_read_svmlight, width=RCV1_WIDTH))
+    source = (
+        f"A stand-in for rcv1.binary, drawn from the five public topic subsets of {RCV1_SOURCE}"
+    )
+    return two_class_corpus("rcv1-sample", matrix, labels, source, train_rows)
+
+
+def load_reuters_binary(train_rows: int | None = None) -> Corpus:
+    """Mergers and acquisitions against the other nine categories, by the presence of each stem.
+
+    It is shaped like Farm-Ads (binary, shuffled, 90% to train), and lets the search run offline.
+    It is not in Çatak's paper.
+    """
+    corpus = reuters.load()
+    corpus = corpus.rows(_fixed_shuffle(len(corpus.split)))
+    presence = sparse.csr_array(corpus.counts > 0, dtype=np.float64)
+    labels = corpus.membership[:, corpus.categories.tolist().index(REUTERS_POSITIVE)]
+    source = f"Category {REUTERS_POSITIVE} against the rest, from {corpus.source}"
+    return two_class_corpus("reuters-binary", presence, labels, source, train_rows, corpus.terms)
 
 
 def two_class_corpus(
@@ -45,7 +133,7 @@ def two_class_corpus(
     if len(np.unique(labels > 0)) != 2:
         raise ValueError(f"The file of {name} does not hold two classes. Fetch it again.")
     train_rows = rows * 9 // 10 if train_rows is None else train_rows
-    if not isinstance(train_rows, int | np.integer) or not 0 < train_rows < rows:
+    if not is_whole(train_rows) or train_rows >= rows:
         raise ValueError(
             f"train_rows must be a whole number from 1 to {rows - 1:,} for {name}, "
             f"not {train_rows!r}."
@@ -61,3 +149,41 @@ def two_class_corpus(
         split=np.where(np.arange(rows) < train_rows, "train", "test"),
         source=source,
     )
+
+
+def _read_svmlight(file: Path | IO[bytes], width: int) -> tuple[sparse.csr_array, np.ndarray]:
+    """The matrix and labels of a file whose columns count from 1."""
+    from sklearn.datasets import load_svmlight_file  # slow to import
+
+    matrix, labels = load_svmlight_file(file, n_features=width, zero_based=False)
+    if not len(labels):
+        raise ValueError("it has no rows")
+    return sparse.csr_array(matrix), labels
+
+
+def _read_terms(path: Path) -> list[bytes]:
+    return gzip.decompress(path.read_bytes()).split()
+
+
+def _read_farm_ads(path: Path) -> tuple[sparse.csr_array, np.ndarray, list[bytes]]:
+    with zipfile.ZipFile(path) as archive:
+        if not {"farm-ads", "farm-ads-vect"} <= set(archive.namelist()):
+            raise ValueError("it is not the Farm Ads archive")
+        with archive.open("farm-ads-vect") as member:
+            matrix, labels = _read_svmlight(member, FARM_ADS_WIDTH)
+        ads = archive.read("farm-ads").splitlines()
+    # Columns are numbered in order of first appearance; each line opens with its label.
+    return matrix, labels, list(dict.fromkeys(term for ad in ads for term in ad.split()[1:]))
+
+
+def _fixed_shuffle(n_rows: int) -> np.ndarray:
+    """A random order, the same in every NumPy release: the legacy generator is frozen."""
+    return np.random.RandomState(0).permutation(n_rows)
+
+
+def _evenly_mixed(labels: np.ndarray) -> np.ndarray:
+    """A random order in which each class is spread evenly, so any split holds its share of both."""
+    order = _fixed_shuffle(len(labels))
+    by_class = pd.Series(order).groupby(labels[order])
+    way_through_class = (by_class.cumcount() + 0.5) / by_class.transform("size")
+    return order[np.argsort(way_through_class.to_numpy(), stable=True)]

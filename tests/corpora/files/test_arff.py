@@ -3,7 +3,7 @@ import io
 import pytest
 
 from termsieve.corpora.files import CorpusFile, read_documents
-from termsieve.corpora.files.arff_files import read_arff_counts
+from termsieve.corpora.files.arff import read_arff_counts
 
 COUNTS = """% terms may have the names of the usual columns
 @RELATION two words

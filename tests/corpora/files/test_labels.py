@@ -82,14 +82,3 @@ def test_a_frame_with_nulls_of_every_kind_and_groups():
     assert corpus.y.tolist() == [[1, 0], [1, 0], [0, 1], [0, 1], [0, 0]]
     assert corpus.groups.tolist() == ["1", "1", "", "2", "2"]
     assert corpus.split.tolist() == ["train"] * 5
-
-
-def test_fasttext_labels_stand_anywhere(tmp_path):
-    path = tmp_path / "a.ft"
-    path.write_text("__label__a\t__label__b|c oil gas\n\ntin __label__a\nore __label__b|c x\n")
-    documents = read_documents(path)
-    assert documents.X.tolist() == ["oil gas", "tin", "ore x"]
-    assert documents.y.tolist() == [[1, 1], [1, 0], [0, 1]]
-    path.write_text("__label__a,__label__b oil\n")
-    with pytest.raises(ValueError, match="line 1: __label__ stands inside a word"):
-        read_documents(path)

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from termsieve._options import option
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.layout import Layout
-from termsieve.corpora.files.records import Record
+from termsieve.corpora.files.rows import Layout, Record
 from termsieve.text import fold
 
 

@@ -1,24 +1,68 @@
-"""A corpus on disk, read in batches and checked on the way."""
+"""A corpus on disk: which format it has, and its reading in batches or whole."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termsieve._options import option
+from termsieve._options import option, require_one_of
+from termsieve.corpora.corpus import Corpus
+from termsieve.corpora.files import limits
+from termsieve.corpora.files.arff import read_arff
 from termsieve.corpora.files.census import with_census
-from termsieve.corpora.files.features import Counts, counts_matrix
-from termsieve.corpora.files.formats import FORMATS, FRAME, format_of, refuse_idle_options
-from termsieve.corpora.files.frames import read_frame
-from termsieve.corpora.files.layout import Layout
-from termsieve.corpora.files.records import Record, check_columns, records_of
-from termsieve.corpora.files.svmlight import FeatureLine, parse_features
-from termsieve.text import words
+from termsieve.corpora.files.columnless import (
+    FeatureLine,
+    parse_features,
+    read_fasttext,
+    read_folders,
+    read_svmlight,
+)
+from termsieve.corpora.files.counts import Counts, FeatureTally, counts_matrix
+from termsieve.corpora.files.labels import membership_of
+from termsieve.corpora.files.lines import COMPRESSIONS, inner_name
+from termsieve.corpora.files.rows import Layout, Record, Row, check_columns, records_of
+from termsieve.corpora.files.tables import read_delimited, read_workbook
+from termsieve.corpora.files.typed import (
+    PARQUET_SUFFIXES,
+    is_table_folder,
+    read_frame,
+    read_json,
+    read_parquet,
+)
+from termsieve.text import Numbering, in_columns, stacked, words
+
+
+class Format(NamedTuple):
+    """A reader, the endings of its files, and the options that only some formats have."""
+
+    read: Callable[[Path, Layout], Iterator[Row]]
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...] = ()
+
+
+_DELIMITED = ("header", "separator", "quote_char")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+FORMATS = {
+    "csv": Format(partial(read_delimited, usual_separator=","), (".csv",), _DELIMITED),
+    "tsv": Format(partial(read_delimited, usual_separator="\t"), (".tsv", ".tab"), _DELIMITED),
+    "excel": Format(read_workbook, _WORKBOOKS, ("header", "sheet")),
+    "jsonl": Format(read_json, (".jsonl", ".ndjson")),
+    "json": Format(read_json, (".json",)),
+    "parquet": Format(read_parquet, PARQUET_SUFFIXES),
+    "arff": Format(read_arff, (".arff",)),
+    "fasttext": Format(read_fasttext, (".ft", ".fasttext")),
+    "svmlight": Format(read_svmlight, (".svm", ".svmlight", ".libsvm", ".binary")),
+    "folders": Format(read_folders, ()),
+}
+FRAME = "DataFrame"
+_WITHOUT_COLUMNS = ("fasttext", "svmlight", "folders")
+_BYTES_OF_A_COUNT = 12
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -101,7 +145,7 @@ class CorpusFile(Layout):
             raise ValueError(
                 f"A corpus is read from a path or a pandas DataFrame, not {self.path!r:.60}."
             )
-        return format_of(Path(self.path), self.format)
+        return _format_of(Path(self.path), self.format)
 
     def batches(self) -> Iterator[Batch]:
         """Read the corpus once, holding one batch at a time."""
@@ -151,7 +195,7 @@ class CorpusFile(Layout):
     def _records(self) -> Iterator[Record]:
         kind = self.kind
         check_columns(self)
-        refuse_idle_options(self, kind)
+        _refuse_idle_options(self, kind)
         if isinstance(self.path, pd.DataFrame):
             return records_of(read_frame(self.path, self, f"The {FRAME}"), self)
         return records_of(FORMATS[kind].read(Path(self.path), self), self)
@@ -160,6 +204,113 @@ class CorpusFile(Layout):
 def as_source(source: CorpusFile | Table) -> CorpusFile:
     """A bare path or DataFrame is read with the default options."""
     return source if isinstance(source, CorpusFile) else CorpusFile(source)
+
+
+def read_documents(
+    source: CorpusFile | Table, max_documents: int = limits.DOCUMENTS_IN_MEMORY
+) -> Corpus:
+    """Read all of a labelled corpus into memory.
+
+    Parameters
+    ----------
+    source : CorpusFile, path-like or pandas.DataFrame
+        The corpus. A bare path or table must have the columns `text` and `label`.
+    max_documents : int, default=1_000_000
+        Reading stops with an error as soon as there are more.
+
+    Returns
+    -------
+    Corpus
+        Its `X` is an array of texts or, from a file of counts, a sparse matrix of the `terms` that
+        occur. Its `y` is a label for each document or, if any has several or none, a 0/1 matrix
+        of documents × `categories`. Every document is "train".
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from termsieve.corpora.files import read_documents
+    >>> table = pd.DataFrame({"text": ["oil", "corn", "corn oil"], "label": ["a", "b", "a|b"]})
+    >>> read_documents(table).y.tolist()
+    [[1, 0], [0, 1], [1, 1]]
+    """
+    source = as_source(source)
+    texts: list[str] = []
+    labels: list[tuple[str, ...]] = []
+    groups: list[str | None] = []
+    tally, parts, characters = None, [], 0
+    for batch in source.batches():
+        labels += batch.labels
+        groups += batch.groups
+        if isinstance(batch.documents, list):
+            texts += batch.documents
+            characters += sum(map(len, batch.documents))
+        else:
+            tally = tally or FeatureTally(batch.terms)
+            parts.append(tally.add(batch.documents))
+            characters += _BYTES_OF_A_COUNT * batch.documents.nnz
+        if len(labels) > max_documents or characters > limits.CHARACTERS_IN_MEMORY:
+            raise ValueError(
+                f"{source.name} is past the limit for reading it whole: {max_documents:,} "
+                f"documents or {limits.CHARACTERS_IN_MEMORY:,} characters. Take a sample of it, "
+                "or stream it with `termsieve select`."
+            )
+    counts, terms = None, None
+    if tally:
+        terms, columns = tally.finish()
+        counts = stacked([in_columns(one, columns, len(tally.terms)) for one in parts], len(terms))
+    categories = np.array(sorted(set().union(*labels)), dtype=object)
+    if any(len(names) != 1 for names in labels):
+        y = membership_of(labels, Numbering.of(categories)).toarray()
+    else:
+        y = np.array([name for (name,) in labels], dtype=object)
+    return Corpus(
+        name=Path(source.name).name or source.name,
+        counts=counts,
+        labels=y,
+        categories=categories,
+        terms=terms,
+        split=np.full(len(labels), "train"),
+        source=f"Read from {source.name}.",
+        texts=None if tally else np.array(texts, dtype=object),
+        groups=None if source.groups is None else np.array(groups, dtype=object),
+    )
+
+
+def _format_of(path: Path, named: str | None) -> str:
+    """The format, as named or as the path implies."""
+    if not path.exists():
+        raise FileNotFoundError(f"There is no file or folder {path}.")
+    if named is not None:
+        require_one_of("format", named, FORMATS)
+        if named != "parquet" and path.is_dir() != (named == "folders"):
+            what = "a folder" if path.is_dir() else "a file"
+            raise ValueError(f"{path} is {what}, so its format cannot be {named}.")
+        return named
+    if path.is_dir():
+        return "parquet" if is_table_folder(path) else "folders"
+    name = PurePath(inner_name(path))
+    plain = name.with_suffix("") if name.suffix.lower() in COMPRESSIONS else name
+    for kind, format in FORMATS.items():
+        if plain.suffix.lower() in format.suffixes:
+            return kind
+    raise ValueError(
+        f"The name {name.name!r} does not tell its format. Pass {option('format')} with one of: "
+        f"{', '.join(FORMATS)}. Unpack a tar archive first."
+    )
+
+
+def _refuse_idle_options(layout: Layout, kind: str) -> None:
+    """An option that the format has no use for shows a misunderstanding, so it is not dropped."""
+    usable = FORMATS[kind].options if kind in FORMATS else ()
+    idle = [name for name in (*_DELIMITED, "sheet") if name not in usable]
+    if kind in _WITHOUT_COLUMNS:
+        idle += ["groups", *(role for role in ("text", "label") if len(layout.columns(role)) > 1)]
+    if kind == FRAME:
+        idle.append("format")
+    for name in idle:
+        if layout.columns(name) != Layout().columns(name):
+            spelt = option(name, False if name == "header" else None)
+            raise ValueError(f"The format {kind} has no use for {spelt} as it is given here.")
 
 
 def _in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:

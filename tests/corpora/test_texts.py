@@ -6,7 +6,7 @@ import pytest
 
 from termsieve import load_corpus
 from termsieve.book.published import published
-from termsieve.corpora import is_at_hand, ohsumed
+from termsieve.corpora import is_at_hand, texts
 
 MADE_UP = {
     "test/C04/0000001": "Tumors and unseen lesions",
@@ -33,7 +33,7 @@ def packed(files):
 @pytest.fixture
 def archive(tmp_path, monkeypatch):
     monkeypatch.setenv("TERMSIEVE_DATA", str(tmp_path))
-    return ohsumed.ARCHIVE.path
+    return texts.OHSUMED.path
 
 
 def test_an_abstract_in_several_folders_is_one_document(archive):
@@ -73,7 +73,7 @@ BAD = {
 def test_a_bad_archive_is_named_with_its_address(archive, kind):
     content, cause = BAD[kind]
     archive.write_bytes(content)
-    with pytest.raises(ValueError, match=f"{archive.name} {cause}.*{ohsumed.ARCHIVE.url}"):
+    with pytest.raises(ValueError, match=f"{archive.name} {cause}.*{texts.OHSUMED.url}"):
         load_corpus("ohsumed")
 
 

@@ -1,21 +1,74 @@
-"""CSV and TSV, as programs and spreadsheets save them."""
+"""Cells under a header: CSV and TSV as programs and spreadsheets save them, and workbooks."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from termsieve._options import option
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.grid import (
-    LINES_BEFORE_HEADER,
-    PlacedCells,
-    columns_named,
-    under_header,
-)
-from termsieve.corpora.files.layout import Layout, Row
-from termsieve.corpora.files.lines import read_lines
+from termsieve.corpora.files.lines import open_bytes, read_lines
+from termsieve.corpora.files.rows import Layout, Row, find_column, places_of
+
+LINES_BEFORE_HEADER = 20
+
+PlacedCells = tuple[str, Sequence[Any]]
+
+_LONGEST_NAME = 1000  # keeps whole documents from being folded and compared as names
+_FILLER = re.compile(r"\s*+(:?---+:?\s*)?")  # nothing, or the rule under a Markdown header
+_ORANGE_TEXT_TYPES = {"s", "string", "text"}
+_ORANGE_TYPES = {*_ORANGE_TEXT_TYPES, "c", "continuous", "d", "discrete", "t", "time", ""}
+_ORANGE_FLAG = re.compile(r"class|meta|ignore|weight|[cmiw]|\S+=\S*")
+
+
+def columns_named(cells: Sequence[Any], layout: Layout) -> int:
+    """How many of the wanted columns these cells would name, were they the header."""
+    names = [name for name in map(str, cells) if len(name) < _LONGEST_NAME]
+    return sum(bool(places_of(name, names)) for _, name in layout.wanted)
+
+
+def under_header(rows: Iterator[PlacedCells], layout: Layout, advice: str = "") -> Iterator[Row]:
+    """Name the cells by the first row or, without a header, by their numbers from 1."""
+    first = next((row for row in rows if not _is_blank(row[1])), None)
+    if first is None:
+        return
+    place, cells = first
+    if layout.header:
+        names = tuple(map(str, cells))
+        no_header = (
+            f" If that line is a document, pass {option('header', False)} and the columns' "
+            f"numbers, counted from 1."
+        )
+        layout.places(names, f"{place} (the header)", no_header)
+        rows = _past_orange_header(rows)
+    else:
+        names = tuple(str(number) for number in range(1, len(cells) + 1))
+        layout.places(names, place, f" Without a header, columns go by number.{advice}")
+        rows = chain([first], rows)
+    for place, cells in rows:
+        # In a table of one column, a lone empty cell is an empty text.
+        is_filler = _is_blank(cells) and not len(cells) == len(names) == 1
+        if not is_filler and not (layout.header and cells == first[1]):
+            yield Row(place, names, cells)
+
+
+def _is_blank(cells: Sequence[Any]) -> bool:
+    return all(_FILLER.fullmatch(str(cell)) for cell in cells)
+
+
+def _past_orange_header(rows: Iterator[PlacedCells]) -> Iterator[PlacedCells]:
+    """Orange writes two more lines under the names: the columns' types, then their flags."""
+    opening = list(islice(rows, 2))
+    if len(opening) == 2:
+        types = {str(cell).strip() for cell in opening[0][1]}
+        flags = " ".join(map(str, opening[1][1])).split()
+        flagged = all(map(_ORANGE_FLAG.fullmatch, flags)) if flags else types <= _ORANGE_TYPES
+        if flagged and types & _ORANGE_TEXT_TYPES:
+            return rows
+    return chain(opening, rows)
+
 
 SEPARATORS = ",\t;|"
 _LONGEST_HEADER = 100_000
@@ -116,3 +169,47 @@ def _swallowed_rows(cells: Iterable[str], width: int) -> bool:
     return any(
         "\n" in cell and cell.count("\t") == cell.count("\n") * (width - 1) for cell in cells
     )
+
+
+def read_workbook(path: Path, layout: Layout) -> Iterator[Row]:
+    """The rows of the one sheet that holds anything, or of the one that is named."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with open_bytes(path) as file:
+            sheet = _sheet(CalamineWorkbook.from_filelike(file), path, layout.sheet)
+        rows = sheet.to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise ValueError(f"{path} cannot be read as a workbook: {error}.") from error
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        # A cell that is merged downwards, as a label often is, belongs to each of its rows.
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    opening = rows[: LINES_BEFORE_HEADER + 1] if layout.header else []
+    start = max(range(len(opening)), key=lambda row: columns_named(rows[row], layout), default=0)
+    cells = (
+        (f"{path}, sheet {sheet.name!r}, row {number}", list(map(_shown, row)))
+        for number, row in enumerate(rows[start:], start=start + 1)
+    )
+    return under_header(cells, layout)
+
+
+def _sheet(workbook: Any, path: Path, wanted: str | None) -> Any:
+    names = workbook.sheet_names
+    if wanted is not None:
+        place = find_column("sheet", str(wanted), names, str(path), what="sheet")
+        return workbook.get_sheet_by_name(names[place])
+    filled = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
+    if len(filled) > 1:
+        raise ValueError(
+            f"{path} has {len(filled)} sheets: {', '.join(repr(one.name) for one in filled)}. "
+            f"Choose one with {option('sheet')}."
+        )
+    return filled[0] if filled else workbook.get_sheet_by_index(0)
+
+
+def _shown(cell: object) -> object:
+    """A workbook keeps every number as a float, and a date as a date."""
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() else cell
+    return cell if isinstance(cell, str | int) else str(cell)
