@@ -1,7 +1,6 @@
 """The reader's own corpus: tables, folders and files of counts, behind one reader."""
 
 from termsieve.corpora.files.census import warn_of_slips
-from termsieve.corpora.files.counts import FeatureTally
 from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.lines import read_lines
 from termsieve.corpora.files.rows import Columns, Layout, check_columns, records_of

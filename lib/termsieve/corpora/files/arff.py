@@ -4,7 +4,7 @@ import io
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -13,9 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from termsieve._options import option
-from termsieve.corpora.files.counts import Counts, counts_matrix
 from termsieve.corpora.files.lines import read_lines
-from termsieve.corpora.files.rows import Layout, Row, find_column, places_of
+from termsieve.corpora.files.rows import Counts, Layout, Row, find_column, places_of
 
 # Each attribute's type: "NUMERIC", "STRING", or the list of a nominal attribute's values.
 Attributes = dict[str, Any]
@@ -109,6 +108,17 @@ def read_arff_counts(
         raise ValueError("The ARFF file holds no counts of terms.")
     documents, labels = zip(*(row.values for row in rows), strict=True)
     return counts_matrix(documents), np.array(labels), np.array(documents[0].terms, dtype=object)
+
+
+def counts_matrix(documents: Sequence[Counts]) -> sparse.csr_array:
+    """Documents × features."""
+    ends = np.cumsum([0, *(len(document.values) for document in documents)], dtype=np.int32)
+    columns = np.fromiter((key for one in documents for key in one.values), np.int32)
+    values = np.fromiter((value for one in documents for value in one.values.values()), float)
+    shape = (len(documents), len(documents[0].terms))
+    matrix = sparse.csr_array((values, columns, ends), shape=shape)
+    matrix.eliminate_zeros()
+    return matrix.sorted_indices()
 
 
 def _rows(lines: Iterable[str], where: str, layout: Layout) -> Iterator[Row]:

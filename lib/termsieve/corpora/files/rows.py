@@ -9,7 +9,6 @@ import numpy as np
 
 from termsieve._options import option
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.counts import Counts
 from termsieve.corpora.files.labels import flagged_labels, is_null, labels_of, name_of
 from termsieve.corpora.files.lines import too_long
 from termsieve.text import fold
@@ -25,6 +24,13 @@ class Row(NamedTuple):
     place: str
     names: tuple[str, ...]
     values: Sequence[Any]
+
+
+class Counts(NamedTuple):
+    """One document's features, and the name of every feature of its file."""
+
+    values: dict[int, float]
+    terms: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)

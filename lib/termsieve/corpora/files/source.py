@@ -14,7 +14,7 @@ from scipy import sparse
 from termsieve._options import option, require_one_of
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.arff import read_arff
+from termsieve.corpora.files.arff import counts_matrix, read_arff
 from termsieve.corpora.files.census import with_census
 from termsieve.corpora.files.columnless import (
     FeatureLine,
@@ -23,10 +23,9 @@ from termsieve.corpora.files.columnless import (
     read_folders,
     read_svmlight,
 )
-from termsieve.corpora.files.counts import Counts, FeatureTally, counts_matrix
 from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.lines import COMPRESSIONS, inner_name
-from termsieve.corpora.files.rows import Layout, Record, Row, check_columns, records_of
+from termsieve.corpora.files.rows import Counts, Layout, Record, Row, check_columns, records_of
 from termsieve.corpora.files.tables import read_delimited, read_workbook
 from termsieve.corpora.files.typed import (
     PARQUET_SUFFIXES,
@@ -35,7 +34,7 @@ from termsieve.corpora.files.typed import (
     read_json,
     read_parquet,
 )
-from termsieve.text import Numbering, in_columns, stacked, words
+from termsieve.text import Numbering, Tally, in_columns, stacked, words
 
 
 class Format(NamedTuple):
@@ -245,7 +244,7 @@ def read_documents(
             texts += batch.documents
             characters += sum(map(len, batch.documents))
         else:
-            tally = tally or FeatureTally(batch.terms)
+            tally = tally or Tally(batch.terms)
             parts.append(tally.add(batch.documents))
             characters += _BYTES_OF_A_COUNT * batch.documents.nnz
         if len(labels) > max_documents or characters > limits.CHARACTERS_IN_MEMORY:
