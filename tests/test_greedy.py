@@ -6,7 +6,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
 from termsieve import FilterSelector, GreedySelector, compare, greedy
-from termsieve._bayes import PRIOR_ERRORS, GrowingBayes
+from termsieve.greedy import PRIOR_ERRORS, GrowingBayes
 
 
 def echoing_corpus(seed, n=400, noise=40):

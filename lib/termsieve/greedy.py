@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from termsieve._bayes import GrowingBayes
+from termsieve._options import require_whole
 from termsieve.filters import (
     TopTermsSelector,
     as_counts,
@@ -28,6 +27,8 @@ PENALTY = 3.0
 ONE_BY_ONE, SHORTLIST, SHORTLIST_SHARE = 50, 8, 0.5
 # There, a term's gain counts this many times as much as naive Bayes' F1 with it.
 GAIN_WEIGHT = 2
+# As in add-one smoothing, that F1 starts with one miss and one false alarm in each category.
+PRIOR_ERRORS = 2
 # So few places need no more candidates than this, and each candidate costs time at every place.
 FIRST_CANDIDATES = 1000
 # After those, a round adds this share of the terms so far.
@@ -89,10 +90,7 @@ class GreedySelector(TopTermsSelector):
     def check_settings(self) -> None:
         """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
         super().check_settings()
-        if not isinstance(self.n_candidates, Integral) or self.n_candidates < 1:
-            raise ValueError(
-                f"n_candidates must be a whole number, at least 1, not {self.n_candidates!r}."
-            )
+        require_whole("n_candidates", self.n_candidates)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
@@ -215,3 +213,63 @@ def _require_room(n_documents: int, n_categories: int) -> None:
             f"{MOST_CELLS:,} that GreedySelector takes. If y holds measurements or identifiers, "
             "group them into a few categories. Otherwise fit on a sample, or use FilterSelector."
         )
+
+
+class GrowingBayes:
+    """`MultinomialNB` on the terms so far; one for each category, if documents have several.
+
+    A document's own counts are taken out of its categories before it is scored. Otherwise a term
+    that only one document holds would seem to classify it.
+    """
+
+    def __init__(self, members: np.ndarray) -> None:
+        self._members = members
+        self._has_one_label = bool((members.sum(axis=1) == 1).all())
+        self._documents, self._categories = np.nonzero(members)
+        self._sizes = members.sum(axis=0)
+        others = len(members) if self._has_one_label else len(members) - self._sizes
+        # Categories × documents: the log prior and Σ count · log(the category's count of the term).
+        self._evidence = np.outer(np.log(self._sizes / others), np.ones(len(members)))
+        self._lengths = np.zeros(len(members))
+        self._totals = np.zeros((2, members.shape[1]))  # inside each category, and outside it
+
+    def add(self, rows: np.ndarray, counts: np.ndarray) -> None:
+        """Take in a term, given the documents that hold it and its counts in them."""
+        evidence, self._lengths, self._totals = self._grown(rows, counts)
+        self._evidence[:, rows] += evidence
+
+    def f1_with(self, rows: np.ndarray, counts: np.ndarray) -> float:
+        """Macro F1 with one more term, made smooth: a document counts by its probability."""
+        evidence, lengths, (inside, outside) = self._grown(rows, counts)
+        logs = np.outer(-np.log(inside if self._has_one_label else inside / outside), lengths)
+        logs += self._evidence
+        logs[:, rows] += evidence
+        own, own_lengths = (self._categories, self._documents), lengths[self._documents]
+        logs[own] -= own_lengths * np.log1p(-own_lengths / inside[self._categories])
+
+        chances = self._as_probabilities(logs)
+        hits = np.bincount(self._categories, chances[own])
+        return float(np.mean(2 * hits / (chances.sum(axis=1) + self._sizes + PRIOR_ERRORS)))
+
+    def _grown(self, rows: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The term's evidence in its documents, and the lengths and totals that it leads to."""
+        own_counts = self._members[rows].T * counts
+        inside = own_counts.sum(axis=1) + 1
+        outside = counts.sum() - own_counts.sum(axis=1) + 1
+        logs = np.log(inside[:, None] - own_counts)
+        if not self._has_one_label:
+            logs -= np.log(outside)[:, None]
+        lengths = self._lengths + np.bincount(rows, counts, len(self._lengths))
+        return counts * logs, lengths, self._totals + np.array([inside, outside])
+
+    def _as_probabilities(self, logs: np.ndarray) -> np.ndarray:
+        """Softmax or the logistic function, in place: most of the search's time is spent here."""
+        if self._has_one_label:
+            logs -= logs.max(axis=0)
+            np.exp(logs, out=logs)
+            logs /= logs.sum(axis=0)
+            return logs
+        with np.errstate(over="ignore"):
+            np.exp(np.negative(logs, out=logs), out=logs)
+        logs += 1
+        return np.reciprocal(logs, out=logs)

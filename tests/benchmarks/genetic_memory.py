@@ -18,7 +18,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from termsieve import load_corpus
-from termsieve.genetic.catak_classifiers import CLASSIFIERS
+from termsieve.genetic.fitness import CLASSIFIERS
 
 ROWS, COLUMNS, DRAWS_A_ROW = 19_996, 1_355_191, 560
 

@@ -25,10 +25,8 @@ from sklearn_genetic.callbacks.base import BaseCallback
 from threadpoolctl import threadpool_limits
 
 from termsieve import GeneticSelector, load_corpus
-from termsieve.genetic.catak_classifiers import CLASSIFIERS, make_classifier
-from termsieve.genetic.fitness import MaskScorer, hold_out
-from termsieve.genetic.objective import resolve_objective
-from termsieve.genetic.search import Search, Settings
+from termsieve.genetic.fitness import CLASSIFIERS, MaskScorer, hold_out, make_classifier
+from termsieve.genetic.search import Search, Settings, resolve_objective
 
 PAPER = GeneticSelector()
 SEED, SKIPPED, OWN_TURN = 0, 20, 20

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.naive_bayes import BernoulliNB
 
 from termsieve import FilterSelector, GeneticSelector
-from termsieve.genetic import checkpoint, start
+from termsieve.genetic import checkpoint
 from termsieve.genetic.search import Search
 
 FORMAT_1 = Path(__file__).parents[1] / "released" / "formats" / "checkpoint_format_1.npz"
@@ -169,7 +169,9 @@ def test_a_file_from_before_greedy_changed_resumes_with_a_warning(
 ):
     """The file is `search(3, path, **settings).fit(*planted())`, as first released."""
     settings = {"classifier": "maxent", "mutation": "swap", "start": "filters", "max_features": 9}
-    monkeypatch.setattr(start, "GreedySelector", lambda k: FilterSelector("df", k))
+    monkeypatch.setattr(
+        "termsieve.genetic.search.GreedySelector", lambda k: FilterSelector("df", k)
+    )
     shutil.copy(FROM_FILTERS, path)
     with pytest.raises(ValueError, match="differs in: start"):
         search(5, path, **settings | {"start": "chi"}).fit(*planted())

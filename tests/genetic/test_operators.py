@@ -5,11 +5,7 @@ import pytest
 from scipy import stats
 
 from termsieve.genetic import operators
-from termsieve.genetic.encoding import first_genes, pack, sizes, threshold, unpack
-from termsieve.genetic.objective import resolve_objective
-from termsieve.genetic.pool import GenePool
-from termsieve.genetic.search import Search, Settings
-from termsieve.genetic.start import starting_columns
+from termsieve.genetic.operators import GenePool, first_genes, pack, sizes, threshold, unpack
 
 
 def filled_pool(rows, width, rng):
@@ -46,12 +42,6 @@ def test_first_genes_are_normal_and_clipped(rng):
 def test_the_threshold_decays_to_exactly_a_half():
     assert threshold(1, 0.5) == pytest.approx(0.5 + 0.5 / math.e**2)
     assert threshold(8, 1) > threshold(9, 1) == 0.5
-
-
-def test_objectives_by_hand():
-    values = [resolve_objective(name, 100)(0.75, 8) for name in ("paper", "f1", "size")]
-    assert values == [13.25, 0.75, 12.5]
-    assert resolve_objective(lambda score, size: 1 / size, 100)(1.0, 0) == -math.inf
 
 
 def test_parents_are_drawn_in_proportion_to_rank(rng):
@@ -110,17 +100,6 @@ def test_flips_turn_each_bit_over_at_the_rate(rng):
     assert masks_in_step(pool)
 
 
-def test_without_selection_flips_drift_towards_a_half():
-    settings = Settings(20_000, 10, 0, 0.9, "flip", 0.01, 1.0, True, None, 0)
-    search = Search(settings, lambda score, size: 0, None)
-    search.begin()
-    for generation in range(1, 67):
-        search.step()
-        expected = 0.5 - (0.5 - stats.norm(0.3, 0.15).sf(0.5)) * 0.98**generation
-        assert search.pool.genes[search.members].mean() == pytest.approx(expected, abs=0.03)
-    assert set(search.record.history_table()["threshold"]) == {0.5}
-
-
 @pytest.mark.parametrize("ranked", [False, True])
 @pytest.mark.parametrize("rate", [0, 0.1, 1])
 def test_a_swap_ends_at_the_size_asked(rng, ranked, rate):
@@ -153,62 +132,3 @@ def test_the_cap_only_switches_features_off(rng):
     assert np.array_equal(sizes(pool.settled), np.minimum(before.sum(axis=1), 20))
     assert (before >= (pool.genes >= 0.5)).all()
     assert masks_in_step(pool)
-
-
-def test_rankings_take_turns_and_half_the_masks_step_down():
-    masks = starting_columns(np.array([np.arange(9), np.arange(9)[::-1]]), 6, 8)
-    assert [(mask[0], len(mask)) for mask in masks] == [
-        (0, 8), (8, 8), (0, 8), (8, 4), (0, 2), (8, 1),
-    ]  # fmt: skip
-
-
-def toy_score(mask):
-    return np.sin(np.flatnonzero(mask).sum()) ** 2
-
-
-def plain_search(width, count, elites, decay, generations, seed):
-    """Algorithms 1 and 2 on the same random numbers, with every gene copied and decoded afresh."""
-
-    def stream(generation):
-        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(generation,)))
-
-    def scored(genes, cut_off):
-        mask = genes >= cut_off
-        fitness = width / mask.sum() + toy_score(mask) if mask.any() else -math.inf
-        return fitness, mask.sum(), genes
-
-    def survivors(members):
-        return sorted(members, key=lambda member: (-member[0], member[1]))[:count]
-
-    rng = stream(0)
-    population = survivors([scored(first_genes(rng, width), 0.5) for _ in range(count)])
-    for generation in range(1, generations + 1):
-        rng = stream(generation)
-        cut_off = np.float32(math.exp(-2 * generation) * rng.random() * decay + 0.5)
-        children = np.array([population[at][2] for at in operators.select_by_rank(rng, count)])
-        crossed, cuts = rng.random(count // 2) < 0.9, rng.integers(1, width, size=count // 2)
-        for pair in np.flatnonzero(crossed):
-            tails = children[2 * pair : 2 * pair + 2, cuts[pair] :]
-            tails[:] = tails[::-1].copy()
-        sites = operators.mutation_sites(rng, children.size, 0.05)
-        children.ravel()[sites] += rng.standard_normal(len(sites), dtype=np.float32)
-        offspring = [scored(genes, cut_off) for genes in children.clip(0, 1)]
-        population = survivors(offspring + population[:elites])
-        yield population
-
-
-@pytest.mark.parametrize(
-    ("count", "elites", "decay"), [(8, 1, True), (7, 3, True), (2, 0, False), (2, 1, True)]
-)
-def test_the_search_equals_a_plain_version_gene_for_gene(count, elites, decay):
-    def scorer(masks):
-        return np.array([(toy_score(mask), 0) for mask in unpack(masks, 131)])
-
-    settings = Settings(131, count, elites, 0.9, "gaussian", 0.05, 1.0, decay, None, 4)
-    search = Search(settings, resolve_objective("paper", 131), scorer)
-    search.begin()
-    for population in plain_search(131, count, elites, decay, 25, seed=4):
-        search.step()
-        fitness, _, genes = zip(*population, strict=True)
-        assert np.array_equal(search.pool.genes[search.members], genes)
-        assert np.array_equal(search.results[:, 0], fitness)

@@ -17,11 +17,9 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from termsieve import FilterSelector, GeneticSelector
-from termsieve.genetic import loop, repeat_search
-from termsieve.genetic.catak_classifiers import CLASSIFIERS, make_classifier
-from termsieve.genetic.encoding import pack, unpack
-from termsieve.genetic.fitness import MaskScorer, hold_out
-from termsieve.genetic.operators import MUTATIONS
+from termsieve.genetic import repeat_search
+from termsieve.genetic.fitness import CLASSIFIERS, MaskScorer, hold_out, make_classifier
+from termsieve.genetic.operators import MUTATIONS, pack, unpack
 
 SMALL = {"population_size": 8, "generations": 5}
 LEARNING = {"objective": "f1", "mutation": "swap"}
@@ -298,8 +296,7 @@ def test_patience_counts_from_the_last_new_best(planted):
 
 def test_the_time_limit_ends_the_generation_that_passes_it(planted, monkeypatch):
     clock = SimpleNamespace(monotonic=itertools.count().__next__)
-    monkeypatch.setattr(loop, "time", clock)
-    monkeypatch.setattr("termsieve.genetic.wrapper.time", clock)
+    monkeypatch.setattr("termsieve.genetic.selector.time", clock)
     found = GeneticSelector(population_size=8, time_limit=3.5).fit(*planted())
     assert (found.stop_reason_, len(found.history_)) == ("time_limit", 4)
 

@@ -18,8 +18,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from termsieve._files import atomic_path
-from termsieve.genetic.record import FITNESS, HISTORY_COLUMNS, SCORE, SIZE, Found, Record
-from termsieve.genetic.search import Search
+from termsieve.genetic.search import FITNESS, HISTORY_COLUMNS, SCORE, SIZE, Found, Record, Search
 
 KIND, FORMAT = "termsieve genetic checkpoint", 1
 _ARRAYS = ("genes", "results", "history", "found_masks", "found_results", "found_generations")

@@ -1,20 +1,99 @@
-"""The F1 of a mask, on rows held out of the training data or on the training rows."""
+"""What a mask is worth: Çatak's three classifiers, his two measures, and the rows that measure."""
 
 import hashlib
 import queue
+import re
+import warnings
 from functools import cached_property
-from typing import Any
+from threading import Lock
+from typing import Any, Self
 
 import numpy as np
+import sklearn
 from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import LinearSVC
 
-from termsieve.genetic.catak_classifiers import f1_and_accuracy, fit_classifier, make_classifier
-from termsieve.genetic.encoding import unpack
-from termsieve.genetic.kernels.block import Block
-from termsieve.genetic.kernels.grouping import group_masks
-from termsieve.genetic.kernels.population import PopulationTrainer
+from termsieve._estimators import fit_seeded
+from termsieve._options import require_one_of
+from termsieve.genetic.kernels import Block, PopulationTrainer, group_masks
+from termsieve.genetic.operators import unpack
+from termsieve.measures import macro_of
+
+CLASSIFIERS = ("svm", "maxent", "sgd")
+# "sgd" keeps the paper's learning rate constant. scikit-learn's default schedule ignores that rate.
+SGD_SCHEDULES = {"sgd": "constant", "sgd-optimal": "optimal"}
+NAMED_CLASSIFIERS = (*CLASSIFIERS, "sgd-optimal")
+
+SVM_COST, MAXENT_COST, DUAL_TOLERANCE = 0.01, 1.0, 1e-4
+MAX_SWEEPS = 1000
+SGD_LEARNING_RATE, SGD_REGULARISATION = 0.01, 1e-4
+# The paper names no stopping rule. The scikit-learn of its day had none, and made five passes.
+SGD_EPOCHS = 5
+
+# From 1.10 on, scikit-learn warns that its logistic regression will lose the paper's solver.
+_HAS_LIBLINEAR = [int(part) for part in re.findall(r"\d+", sklearn.__version__)] < [1, 10]
+# Threads share the warning filters, and would restore each other's.
+_WARNING_FILTERS = Lock()
+
+
+def make_classifier(name: str, seed: int = 0) -> BaseEstimator:
+    """One of `NAMED_CLASSIFIERS`, with the paper's settings."""
+    require_one_of("classifier", name, NAMED_CLASSIFIERS)
+    shared: dict[str, Any] = {"max_iter": MAX_SWEEPS, "random_state": seed}
+    if name == "svm":
+        return LinearSVC(C=SVM_COST, dual=True, tol=DUAL_TOLERANCE, **shared)
+    if name == "maxent" and not _HAS_LIBLINEAR:
+        return MaxEnt(C=MAXENT_COST, tol=DUAL_TOLERANCE, **shared)
+    if name == "maxent":
+        return LogisticRegression(
+            C=MAXENT_COST, solver="liblinear", dual=True, tol=DUAL_TOLERANCE, **shared
+        )
+    return SGDClassifier(
+        alpha=SGD_REGULARISATION,
+        learning_rate=SGD_SCHEDULES[name],
+        eta0=SGD_LEARNING_RATE,
+        max_iter=SGD_EPOCHS,
+        tol=None,
+        random_state=seed,
+    )
+
+
+def fit_classifier(classifier: str | BaseEstimator, X: Any, y: np.ndarray, seed: int = 0) -> Any:
+    """Fit a named classifier, or a clone of an estimator with its unset seeds set to `seed`."""
+    if not isinstance(classifier, str):
+        return fit_seeded(classifier, X, y, seed)
+    model = make_classifier(classifier, seed)
+    if classifier == "maxent" and len(np.unique(y)) > 2:
+        model = OneVsRestClassifier(model)
+    # Always sparse, because SGD learns its intercept at another rate on dense input.
+    X = sparse.csr_array(X, dtype=np.float64)
+    if classifier in SGD_SCHEDULES:
+        return fit_seeded(model, X, y, seed)
+    with _WARNING_FILTERS, warnings.catch_warnings():
+        # The cap on sweeps is part of these classifiers, and the caller cannot raise it.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return fit_seeded(model, X, y, seed)
+
+
+def f1_and_accuracy(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    """F1 and accuracy, along the last axis, for each row of `predicted`. Classes are 0, 1, ...
+
+    With two classes F1 is that of class 1. With more it is Nam and Ho's Macro-F1: the harmonic
+    mean of macro precision and macro recall.
+    """
+    scored = [1] if n_classes == 2 else range(n_classes)
+    totals = np.empty((*predicted.shape[:-1], 3, len(scored)), dtype=np.int64)
+    for place, label in enumerate(scored):
+        claims, members = predicted == label, truth == label
+        for row, outcome in enumerate((claims & members, claims, members)):
+            totals[..., row, place] = np.count_nonzero(outcome, axis=-1)
+    # Over one category, Macro-F1 is that category's F1.
+    return np.stack([macro_of(totals), np.mean(predicted == truth, axis=-1)], axis=-1)
 
 
 def hold_out(labels: np.ndarray, fraction: float | None, seed: int) -> np.ndarray:
@@ -124,3 +203,48 @@ def _fit_and_predict(
     if sparse.issparse(train):
         train, held_out = train.tocsr(), held_out.tocsr()
     return fit_classifier(classifier, train, labels, seed).predict(held_out)
+
+
+class MaxEnt(ClassifierMixin, BaseEstimator):
+    """liblinear's logistic regression, for the versions of scikit-learn that drop that solver.
+
+    It minimises ½(‖w‖² + b²) + C Σ log-loss for two classes, until no gradient exceeds `tol`. The
+    intercept b is penalised like a weight, as liblinear does and the other solvers do not. So it
+    is fitted as the weight of one more column, which holds ones.
+    """
+
+    def __init__(
+        self, C: float = 1.0, tol: float = 1e-4, max_iter: int = 1000, random_state: int = 0
+    ) -> None:
+        self.C, self.tol, self.max_iter, self.random_state = C, tol, max_iter, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Set `coef_` and `intercept_`."""
+        n_rows, self.n_features_in_ = X.shape
+        # scikit-learn's tolerance is on the mean loss. A weight on every row stands for C, whose
+        # name depends on the version.
+        tol = self.tol / (self.C * n_rows)
+        model = LogisticRegression(
+            solver="newton-cg", fit_intercept=False, tol=tol, max_iter=self.max_iter
+        )
+        self.model_ = model.fit(_with_ones(X), y, sample_weight=np.full(n_rows, self.C))
+        self.classes_ = model.classes_
+        self.coef_, self.intercept_ = model.coef_[:, :-1], model.coef_[:, -1]
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """w · x + b for each row."""
+        return self.model_.decision_function(_with_ones(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's probability for each row."""
+        return self.model_.predict_proba(_with_ones(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The more probable class of each row."""
+        return self.model_.predict(_with_ones(X))
+
+
+def _with_ones(X: Any) -> sparse.csr_array:
+    ones = sparse.csr_array(np.ones((X.shape[0], 1)))
+    return sparse.hstack([sparse.csr_array(X), ones], format="csr")

@@ -1,16 +1,168 @@
-"""The loop of Çatak's Algorithms 1 and 2, one generation at a time."""
+"""The loop of Çatak's Algorithms 1 and 2: its objective, its start, its record, and one step."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from termsieve.filters import FilterSelector
 from termsieve.genetic import operators
-from termsieve.genetic.encoding import SETTLED_THRESHOLD, first_genes, sizes, threshold
-from termsieve.genetic.objective import Objective
-from termsieve.genetic.pool import GenePool
-from termsieve.genetic.record import Found, Record, best_first
-from termsieve.genetic.start import starting_columns
+from termsieve.genetic.operators import (
+    SETTLED_THRESHOLD,
+    GenePool,
+    first_genes,
+    sizes,
+    threshold,
+    unpack,
+)
+from termsieve.greedy import GreedySelector
+
+Objective = Callable[[float, int], float]
+OBJECTIVES = ("paper", "f1", "size")
+DEFAULT_START = ("greedy", "chi", "ig", "exfcfs")
+
+HISTORY_COLUMNS = (
+    "generation", "threshold",
+    "best_fitness", "best_score", "best_accuracy", "best_size",
+    "offspring_fitness", "offspring_score", "offspring_accuracy", "offspring_size",
+    "mean_fitness", "mean_score", "mean_accuracy", "mean_size",
+)  # fmt: skip
+
+# The columns of a table of results, one row a mask.
+FITNESS, SCORE, ACCURACY, SIZE = range(4)
+
+
+def resolve_objective(objective: str | Objective, n_features: int) -> Objective:
+    """The fitness of (score, size). An empty mask gets the worst, whatever the objective."""
+    named: dict[str, Objective] = {
+        "paper": lambda score, size: n_features / size + score,  # Eq. 14
+        "f1": lambda score, size: score,
+        "size": lambda score, size: n_features / size,
+    }
+    function = named[objective] if isinstance(objective, str) else objective
+
+    def fitness(score: float, size: int) -> float:
+        value = function(score, size) if size else -math.inf
+        if not hasattr(value, "__float__") or math.isnan(value):
+            raise ValueError(f"The objective returned {value!r} for score {score} and size {size}.")
+        return float(value)
+
+    return fitness
+
+
+def resolve_rankings(start: str | Sequence[Any], X: Any, y: np.ndarray, budget: int) -> np.ndarray:
+    """One order of all the columns, best first, for each name or array in `start`."""
+    start = _items(start)
+    if not len(start):
+        raise ValueError(
+            "start is empty: give score names or rankings, or None for a random start."
+        )
+    return np.stack([_completed(_ranking(item, X, y, budget), X.shape[1]) for item in start])
+
+
+def start_names(start: str | Sequence[Any]) -> list[str]:
+    """What each ranking of `start` is made by: a method's name, or "given"."""
+    return [item if isinstance(item, str) else "given" for item in _items(start)]
+
+
+def starting_columns(rankings: np.ndarray, count: int, budget: int) -> list[np.ndarray]:
+    """The rankings take turns. Half the masks fill the budget; the rest step down to one column."""
+    full = -(-count // 2)
+    ladder = np.geomspace(1, budget, count - full + 1)[:-1][::-1]
+    lengths = [budget] * full + np.rint(ladder).astype(int).tolist()
+    return [rankings[at % len(rankings), :length] for at, length in enumerate(lengths)]
+
+
+def _items(start: str | Sequence[Any]) -> Sequence[Any]:
+    if not isinstance(start, str):
+        return start
+    return DEFAULT_START if start == "filters" else [start]
+
+
+def _ranking(item: Any, X: Any, y: np.ndarray, budget: int) -> np.ndarray:
+    if not isinstance(item, str):
+        return np.asarray(item)
+    selector = GreedySelector(budget) if item == "greedy" else FilterSelector(item, budget)
+    return selector.fit(X, y).ranking_
+
+
+def _completed(ranking: np.ndarray, n_features: int) -> np.ndarray:
+    if (
+        ranking.ndim != 1
+        or ranking.dtype.kind not in "iu"
+        or not len(ranking)
+        or len(np.unique(ranking)) < len(ranking)
+        or not 0 <= ranking.min() <= ranking.max() < n_features
+    ):
+        raise ValueError(
+            "Each item of start must be a score name or a ranking: distinct column numbers from "
+            f"0 to {n_features - 1}, best first. For one ranking, pass start=[ranking]."
+        )
+    return np.concatenate([ranking.astype(np.int64), np.setdiff1d(np.arange(n_features), ranking)])
+
+
+class Found(NamedTuple):
+    """A packed mask, its row of results, and the generation in which it appeared."""
+
+    mask: np.ndarray
+    results: np.ndarray
+    generation: int
+
+
+def best_first(results: np.ndarray) -> np.ndarray:
+    """The order of a table of results: by fitness, then the smaller mask, then the earlier row."""
+    return np.lexsort((results[:, SIZE], -results[:, FITNESS]))
+
+
+@dataclass
+class Record:
+    """The best mask ever, the best of the latest generation, the front, and the history."""
+
+    best: Found
+    offspring: Found
+    front: list[Found] = field(default_factory=list)
+    history: list[list[float]] = field(default_factory=list)
+
+    def add(self, threshold: float, masks: np.ndarray, results: np.ndarray) -> None:
+        """Take note of the next generation."""
+        generation = len(self.history)
+        top = best_first(results)[0]
+        self.offspring = Found(masks[top].copy(), results[top], generation)
+        if not generation or best_first(np.stack([self.best.results, results[top]]))[0] == 1:
+            self.best = self.offspring
+        scored = np.flatnonzero(results[:, SIZE])
+        means = results[scored].mean(axis=0) if len(scored) else results[top]
+        self.history.append([generation, threshold, *self.best.results, *results[top], *means])
+        self._extend_front(masks[scored], results[scored], generation)
+
+    def history_table(self) -> pd.DataFrame:
+        """A row a generation."""
+        whole = dict.fromkeys(["generation", "best_size", "offspring_size"], np.int64)
+        return pd.DataFrame(self.history, columns=HISTORY_COLUMNS).astype(whole)
+
+    def front_table(self, n_features: int) -> pd.DataFrame:
+        """A row for each mask of the front."""
+        rows = [
+            (int(results[SIZE]), results[SCORE], born, np.flatnonzero(unpack(mask, n_features)))
+            for mask, results, born in self.front
+        ]
+        return pd.DataFrame(rows, columns=["size", "score", "generation", "columns"])
+
+    def _extend_front(self, masks: np.ndarray, results: np.ndarray, generation: int) -> None:
+        """Keep each mask that scores higher than every mask of its size or less."""
+        old = len(self.front)
+        table = np.concatenate([np.reshape([f.results for f in self.front], (old, 4)), results])
+        order = np.lexsort((-table[:, SCORE], table[:, SIZE]))
+        scores = table[order, SCORE]
+        to_beat = np.maximum.accumulate(np.append(-np.inf, scores))[:-1]
+        # A copy, or one mask would keep its whole generation in memory.
+        self.front = [
+            self.front[at] if at < old else Found(masks[at - old].copy(), table[at], generation)
+            for at in order[scores > to_beat].tolist()
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,3 @@
-"""Compiled kernels that train linear models."""
+"""Compiled kernels that train a linear model for each of many masks at once."""
+
+from termsieve.genetic.kernels.trainer import Block, PopulationTrainer, group_masks

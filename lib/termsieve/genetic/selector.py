@@ -1,34 +1,42 @@
-"""The genetic search as a scikit-learn selector."""
+"""The genetic search as a scikit-learn selector, and independent runs of it side by side."""
 
 import json
 import math
 import os
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from contextlib import nullcontext
 from dataclasses import asdict, fields
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from tqdm import tqdm
 
+from termsieve._options import is_whole, require_one_of, require_whole
 from termsieve.genetic import checkpoint as checkpoints
-from termsieve.genetic import loop
-from termsieve.genetic.catak_classifiers import fit_classifier
-from termsieve.genetic.checks import check_parameters
-from termsieve.genetic.encoding import pack, unpack
-from termsieve.genetic.fitness import MaskScorer, hold_out
-from termsieve.genetic.objective import Objective, resolve_objective
-from termsieve.genetic.record import FITNESS
-from termsieve.genetic.search import Search, Settings
-from termsieve.genetic.start import resolve_rankings, start_names
+from termsieve.genetic.fitness import NAMED_CLASSIFIERS, MaskScorer, fit_classifier, hold_out
+from termsieve.genetic.operators import MUTATIONS, pack, unpack
+from termsieve.genetic.search import (
+    FITNESS,
+    OBJECTIVES,
+    SIZE,
+    Objective,
+    Search,
+    Settings,
+    resolve_objective,
+    resolve_rankings,
+    start_names,
+)
 
 
 class GeneticSelector(SelectorMixin, BaseEstimator):
@@ -204,7 +212,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         GeneticSelector
             The fitted selector.
         """
-        check_parameters(self.get_params(deep=False))
+        _check_settings(self.get_params(deep=False))
         deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)
@@ -236,15 +244,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         else:
             search.begin()
             save()
-        self.stop_reason_ = loop.run(
-            search,
-            generations=self.generations,
-            patience=self.patience,
-            deadline=deadline,
-            save=save,
-            save_every=self.checkpoint_every,
-            verbose=self.verbose,
-        )
+        self.stop_reason_ = self._evolve(search, deadline, save)
         self._report(search)
         self.score_ = scorer.refit_score(self.support_)
 
@@ -275,6 +275,30 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         objective = resolve_objective(self.objective, X.shape[1])
         table.insert(0, "fitness", list(map(objective, table["score"], table["size"])))
         return table
+
+    def _evolve(self, search: Search, deadline: float, save: Callable[[], None]) -> str:
+        """Step the search, and return why it stopped. `deadline` is on the monotonic clock."""
+
+        def reason_to_stop() -> str | None:
+            if search.generation >= self.generations:
+                return "generations"
+            if self.patience and search.generation - search.record.best.generation >= self.patience:
+                return "patience"
+            return "time_limit" if time.monotonic() >= deadline else None
+
+        hidden = None if self.verbose is None else not self.verbose
+        bar = tqdm(total=self.generations, initial=search.generation, unit="gen", disable=hidden)
+        with bar:
+            reason = reason_to_stop()
+            while reason is None:
+                search.step()
+                reason = reason_to_stop()
+                if reason or search.generation % self.checkpoint_every == 0:
+                    save()
+                fitness, size = search.record.best.results[[FITNESS, SIZE]]
+                bar.set_postfix_str(f"best {fitness:.4f}, size {size:.0f}", refresh=False)
+                bar.update()
+        return reason
 
     def _seed(self, saved: dict[str, Any] | None) -> int:
         if isinstance(self.random_state, np.random.RandomState):
@@ -338,3 +362,101 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
                 inner.positive_only,
             )
         return tags
+
+
+def repeat_search(
+    selector: GeneticSelector,
+    X: Any,
+    y: Any,
+    seeds: int | Iterable[int] = 5,
+    n_jobs: int | None = -1,
+) -> list[GeneticSelector]:
+    """Run a genetic search once for each seed.
+
+    The runs go through joblib, so they use all cores, or a Dask cluster inside
+    `joblib.parallel_config(backend="dask")`.
+
+    Parameters
+    ----------
+    selector : GeneticSelector
+        The settings. A checkpoint `run.npz` becomes `run-seed0.npz`, `run-seed1.npz` and so on.
+    X : array or sparse matrix
+        Documents × features.
+    y : array
+        One label a row.
+    seeds : int or iterable of int, default=5
+        The seeds. A number n stands for 0 to n − 1.
+    n_jobs : int, default=-1
+        How many searches run at once. It never changes the results.
+
+    Returns
+    -------
+    list of GeneticSelector
+        A fitted copy of `selector` for each seed.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from termsieve.genetic import GeneticSelector, repeat_search
+    >>> X = (np.random.RandomState(0).rand(400, 10) < 0.3).astype(float)
+    >>> selector = GeneticSelector(max_features=1, objective="f1", mutation="swap", generations=5)
+    >>> runs = repeat_search(selector, X, X[:, 7], seeds=3, n_jobs=1)
+    >>> [run.get_support(indices=True).tolist() for run in runs]
+    [[7], [7], [7]]
+    """
+    copies = []
+    for seed in range(seeds) if isinstance(seeds, int | np.integer) else seeds:
+        copy = clone(selector).set_params(random_state=seed, n_jobs=1)
+        if selector.checkpoint is not None:
+            path = Path(selector.checkpoint)
+            copy.set_params(checkpoint=path.with_stem(f"{path.stem}-seed{seed}"))
+        copies.append(copy)
+    return Parallel(n_jobs)(delayed(copy.fit)(X, y) for copy in copies)
+
+
+def _check_settings(given: dict[str, Any]) -> None:
+    """Refuse the first of `GeneticSelector`'s parameters that is out of range, by its name."""
+
+    def require(name: str, holds: bool, what: str) -> None:
+        if not holds:
+            raise ValueError(f"{name} must be {what}, not {given[name]!r}.")
+
+    def is_number(name: str) -> bool:
+        return isinstance(given[name], Real) and not isinstance(given[name], bool)
+
+    if not (isinstance(model := given["classifier"], BaseEstimator) and is_classifier(model)):
+        require_one_of("classifier", model, NAMED_CLASSIFIERS)
+    if not callable(given["objective"]):
+        require_one_of("objective", given["objective"], OBJECTIVES)
+    require_one_of("mutation", given["mutation"], MUTATIONS)
+    require_whole("population_size", given["population_size"], least=2)
+    require_whole("generations", given["generations"], least=0)
+    require_whole("elites", given["elites"], least=0)
+    require_whole("checkpoint_every", given["checkpoint_every"])
+    require("elites", given["elites"] < given["population_size"], "less than population_size")
+    for name in ("max_features", "patience"):
+        if given[name] is not None:
+            require_whole(name, given[name])
+    for name in ("crossover_rate", "mutation_rate"):
+        require(name, is_number(name) and 0 <= given[name] <= 1, "from 0 to 1")
+    name = "validation_fraction"
+    if given[name] is not None:
+        holds = is_number(name) and 0 < given[name] < 1
+        require(name, holds, "between 0 and 1, or None to score on the training rows")
+    name = "mutation_scale"
+    require(name, is_number(name) and 0 < given[name] < np.inf, "a positive number")
+    name = "time_limit"
+    require(name, given[name] is None or (is_number(name) and given[name] >= 0), "in seconds")
+    require("decay", isinstance(given["decay"], bool | np.bool_), "True or False")
+    if not isinstance(seed := given["random_state"], np.random.RandomState | None):
+        holds = is_whole(seed, least=0) and seed < 2**32
+        require("random_state", holds, "a whole number from 0 to 2**32 - 1, a RandomState or None")
+    if given["n_jobs"] is not None:
+        holds = is_whole(given["n_jobs"], least=-math.inf) and given["n_jobs"] != 0
+        require("n_jobs", holds, "a number of workers, or -1 for all cores")
+    if (path := given["checkpoint"]) is not None:
+        holds = isinstance(path, str | os.PathLike) and not Path(path).expanduser().is_dir()
+        require("checkpoint", holds, "the path of a file")
+    if given["start"] is not None:
+        require("start", isinstance(given["start"], Sized), "a list of names and rankings")
+        require("max_features", given["max_features"] is not None, "set when start is given")

@@ -12,10 +12,10 @@ from llvmlite import binding
 from numba import njit
 from scipy import sparse
 
-from termsieve.genetic.catak_classifiers import CLASSIFIERS, make_classifier
-from termsieve.genetic.encoding import pack
-from termsieve.genetic.kernels import maxent, sgd, svm
-from termsieve.genetic.kernels.population import PopulationTrainer
+from termsieve.genetic.fitness import CLASSIFIERS, make_classifier
+from termsieve.genetic.kernels import solvers
+from termsieve.genetic.kernels.trainer import PopulationTrainer
+from termsieve.genetic.operators import pack
 
 pytestmark = pytest.mark.slow
 
@@ -66,6 +66,5 @@ if __name__ == "__main__":
     decisions = all_decisions().tobytes().hex()
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    solvers = {"svm": svm.train, "maxent": maxent.train, "sgd": sgd.train}
-    assembly = {name: arm_assembly(solver) for name, solver in solvers.items()}
+    assembly = {name: arm_assembly(getattr(solvers, f"train_{name}")) for name in CLASSIFIERS}
     print(json.dumps({"decisions": decisions, **assembly}))

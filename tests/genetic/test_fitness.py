@@ -8,13 +8,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 from sklearn.pipeline import make_pipeline
 
-from termsieve.genetic.catak_classifiers import (
+from termsieve.genetic.fitness import (
     CLASSIFIERS,
+    MaxEnt,
     f1_and_accuracy,
     fit_classifier,
     make_classifier,
 )
-from termsieve.genetic.logistic import MaxEnt
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(3, size=90)

@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 FILES = {
-    "__init__": "",
+    "__init__": "from .helpers import stepped\n",
     "constants": "STEP = 1\n",
     "helpers": (
         "from termsieve._kernels import inlined\n"
@@ -18,16 +18,16 @@ FILES = {
     ),
     "main": (
         "from termsieve._kernels import kernel\n"
-        "from toy_kernels import helpers\n"
+        "from toy_kernels import stepped\n"
         "@kernel\n"
         "def twice(x):\n"
-        "    return 2 * helpers.stepped(x)\n"
+        "    return 2 * stepped(x)\n"
     ),
 }
 
 
-@pytest.fixture
-def imported(tmp_path, monkeypatch):
+@pytest.fixture(params=["import stepped", "import helpers; stepped = helpers.stepped"])
+def imported(request, tmp_path, monkeypatch):
     """The kernel, after writing the package with `old` replaced by `new` in every file."""
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -39,6 +39,7 @@ def imported(tmp_path, monkeypatch):
 
     def load(old="", new=""):
         for name, source in FILES.items():
+            source = source.replace("toy_kernels import stepped", f"toy_kernels {request.param}")
             (tmp_path / "toy_kernels" / f"{name}.py").write_text(source.replace(old, new))
         forget()
         return importlib.import_module("toy_kernels.main").twice
@@ -48,7 +49,7 @@ def imported(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("old", "new", "expected"), [("= 1", "= 5", 30), ("x +", "x -", 18)])
-def test_an_edit_to_another_file_is_compiled(imported, old, new, expected):
+def test_an_edit_to_a_file_behind_the_package_is_compiled(imported, old, new, expected):
     first = imported()
     assert first(10) == 22
     edited = imported(old, new)
