@@ -4,6 +4,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from termsieve import _source  # before any other module, whose files it notes
+
 if TYPE_CHECKING:
     from termsieve.classifier import TermClassifier
     from termsieve.comparison import compare

@@ -5,6 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from termsieve._options import require_one_of
+
+USUAL_MEASURES = ("macro_f1", "micro_f1")  # the pair that the field's papers print
+MEASURES = (*USUAL_MEASURES, "weighted_f1")
+
 
 def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
     """The harmonic mean of macro precision and macro recall.
@@ -39,8 +44,16 @@ def outcomes(truth: ArrayLike, predicted: ArrayLike) -> np.ndarray:
     return np.stack([members * claims, claims, members], axis=1).astype(np.int64)
 
 
+def f1_of(totals: np.ndarray, measure: str, skip_absent: bool = True) -> np.ndarray:
+    """One of `MEASURES`, as scikit-learn defines it, from summed outcomes (… × 3 × categories)."""
+    require_one_of("measure", measure, MEASURES)
+    if measure == "macro_f1":
+        return mean_f1_of(totals, skip_absent)
+    return micro_of(totals) if measure == "micro_f1" else weighted_of(totals)
+
+
 def macro_of(totals: np.ndarray) -> np.ndarray:
-    """Macro-F1 from summed outcomes (… × 3 × categories)."""
+    """Nam and Ho's macro F1 from summed outcomes."""
     hits, claims, members = np.moveaxis(totals, -2, 0)
     # Added in order and divided last: the last bit breaks ties in seeded genetic searches.
     precision, recall = (_share(hits, n).cumsum(axis=-1)[..., -1] for n in (claims, members))
@@ -61,13 +74,16 @@ def micro_of(totals: np.ndarray) -> np.ndarray:
     return category_f1_of(totals.sum(axis=-1, keepdims=True))[..., 0]
 
 
+def weighted_of(totals: np.ndarray) -> np.ndarray:
+    """The mean of the categories' F1, each weighted by its number of members."""
+    members = totals[..., 2, :]
+    return _share((category_f1_of(totals) * members).sum(axis=-1), members.sum(axis=-1))
+
+
 def category_f1_of(totals: np.ndarray) -> np.ndarray:
     """Each category's F1 from summed outcomes."""
     hits, claims, members = np.moveaxis(totals, -2, 0)
     return _share(2 * hits, claims + members)
-
-
-MEASURES = {"macro_f1": macro_of, "micro_f1": micro_of}
 
 
 def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

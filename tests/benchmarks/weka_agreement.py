@@ -20,7 +20,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from termsieve import FilterSelector, load_corpus, score_terms
-from termsieve.comparison.smo import SMOClassifier
+from termsieve.comparison import SMOClassifier
 from termsieve.filters import MDLSelector
 from termsieve.measures import macro_f1, micro_f1
 

@@ -10,13 +10,14 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest, SelectPercentile, chi2
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import f1_score, precision_score, recall_score
 from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_predict, cross_validate
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer, Normalizer
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 import termsieve
 from termsieve import FilterSelector, GreedySelector, TermCounter
@@ -60,6 +61,30 @@ def test_each_kind_of_method_scores_as_its_pipeline(texts, method, label, select
     result = compare(texts, method, [6], folds=2)
     assert set(result.scores["method"]) == {label}
     assert_as_pipeline(result, texts, TermCounter(), selector, TFIDF, SVM)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("model", [SVC(kernel="linear"), LogisticRegressionCV(Cs=2, cv=2)])
+def test_a_linear_model_ranks_by_its_weights(texts, model):
+    counter = TermCounter()
+    weights = sparse.csr_array(clone(model).fit(counter.fit_transform(texts[0]), texts[1]).coef_)
+    heaviest = np.argsort(-abs(weights.toarray()).sum(axis=0), stable=True)[:6]
+    result = compare(texts, {"model": model}, 6, "nb", test=texts)
+    assert result.selected("model", 6).tolist() == list(counter.get_feature_names_out()[heaviest])
+
+
+def test_a_step_that_works_in_place_does_not_reach_the_other_methods(texts):
+    in_place = make_pipeline(Normalizer(copy=False), SelectKBest(chi2))
+    alone, after = (compare(texts, m, 6, folds=2) for m in (["cmfs"], [in_place, "cmfs"]))
+    assert after.table().iloc[-1, 0] == alone.table().iloc[0, 0]
+
+
+def test_labels_read_as_text_match_the_same_numbers(texts):
+    X, numbers = texts[0], np.unique(texts[1], return_inverse=True)[1]
+    alike, mixed = (
+        compare((X, numbers), "chi", 5, test=(X, y)) for y in (numbers, numbers.astype(str))
+    )
+    pd.testing.assert_frame_equal(mixed.table(), alike.table())
 
 
 DENSE = FunctionTransformer(lambda X: X.toarray())

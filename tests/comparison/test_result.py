@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 from termsieve import compare
-from termsieve.comparison import Comparison
-from termsieve.comparison.stability import stability
+from termsieve.comparison import Bootstrap, Comparison, estimate
+from termsieve.comparison.statistics import stability
 
 # Demšar (2006), Table 6: the AUC of four kinds of C4.5 on 14 data sets, in thousandths. The
 # thirteenth row is printed with a tie, and ranked without one; 975.1 gives the printed ranks.
@@ -144,3 +144,18 @@ def test_what_a_result_cannot_give_is_refused_with_the_reason(result, demsar):
         result.intervals("ig")
     with pytest.raises(ValueError, match="no predictions"):
         demsar.intervals("C4.5")
+
+
+def test_interval_of_a_mean_matches_the_normal_one():
+    values = np.random.default_rng(0).random((900, 1))
+    mean, low, high = estimate(Bootstrap(900).totals(values)[:, 0] / 900)
+    assert mean == pytest.approx(values.mean())
+    assert (low, high) == pytest.approx(
+        stats.norm.interval(0.95, mean, values.std() / 30), abs=2e-3
+    )
+
+
+def test_two_methods_face_the_same_resamples():
+    values = np.random.default_rng(0).random((100, 1))
+    first, second = Bootstrap(100).totals(values + 1), Bootstrap(100).totals(values)
+    assert estimate((first - second)[:, 0]) == pytest.approx((100, 100, 100))

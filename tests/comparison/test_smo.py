@@ -7,8 +7,8 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from termsieve import FilterSelector, load_corpus
-from termsieve.comparison.hinge import fit_hinge
-from termsieve.comparison.smo import SMOClassifier
+from termsieve.comparison import SMOClassifier
+from termsieve.comparison.smo import fit_hinge
 
 
 @parametrize_with_checks([SMOClassifier()])

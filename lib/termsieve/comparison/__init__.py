@@ -1,14 +1,27 @@
 """One experiment: select, train, score."""
 
-from termsieve.comparison.cache import as_finished, run_cells
+from typing import TYPE_CHECKING, Any
+
+from termsieve.comparison.cache import Cache, key_of, package_versions, run_cells
 from termsieve.comparison.experiment import ComparisonError, checked_sizes, compare
 from termsieve.comparison.folds import assign_folds, group_numbers, with_duplicates_grouped
-from termsieve.comparison.given import as_corpora
-from termsieve.comparison.identity import package_versions
-from termsieve.comparison.intervals import Bootstrap, estimate
+from termsieve.comparison.inputs import as_corpora, as_corpus
 from termsieve.comparison.latex import flat, to_latex
 from termsieve.comparison.methods import named_selector
-from termsieve.comparison.protocols import Protocol
 from termsieve.comparison.result import Comparison
+from termsieve.comparison.splits import Counted, Protocol
+from termsieve.comparison.statistics import Bootstrap, estimate
+from termsieve.comparison.workers import as_finished, progress_bar
 
-__all__ = ["Comparison", "ComparisonError", "Protocol", "compare"]
+if TYPE_CHECKING:
+    from termsieve.comparison.smo import SMOClassifier
+
+__all__ = ["Comparison", "ComparisonError", "Protocol", "SMOClassifier", "compare"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "SMOClassifier":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from termsieve.comparison.smo import SMOClassifier  # on first use, as it loads the compiler
+
+    return SMOClassifier

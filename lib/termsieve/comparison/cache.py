@@ -1,54 +1,70 @@
-"""Run jobs in parallel, and keep each result on disk as soon as it is there."""
+"""Results on disk, under keys that hold all that a result depends on.
 
+No key can hold all that a user's own code depends on, since it may read any global, file or
+variable of the environment. So such code has no key, and always runs.
+"""
+
+import hashlib
 import os
 import pickle
+import sys
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import joblib
+import numpy as np
 import platformdirs
-from tqdm import tqdm
+import scipy
+import sklearn
+from scipy import sparse
 
-from termsieve._files import atomic_path
-from termsieve.comparison.identity import key_of, package_versions
-from termsieve.corpora import Corpus
+from termsieve._source import hashes_hold, source_hash
+from termsieve.comparison.workers import as_finished, progress_bar
 
-__all__ = ["Cache", "as_finished", "cache_folder", "package_versions", "run_cells"]
-
-
-def cache_folder() -> Path:
-    """The folder that `TERMSIEVE_CACHE` names, or else one in the user's cache folder."""
-    default = platformdirs.user_cache_path("termsieve") / "studies"
-    return Path(os.environ.get("TERMSIEVE_CACHE") or default).expanduser()
+_PACKAGES = ("nltk", "numba", "numpy", "pandas", "pystemmer", "scikit-learn", "scipy")
+# As loaded, which an upgrade on disk does not change.
+_LOADED = (np.__version__, scipy.__version__, sklearn.__version__)
+_PLAIN = {type(None), bool, int, float, complex, str, bytes, range}
 
 
 class Cache:
-    """Results by key, in memory and, unless `on_disk` is false, in a file each."""
+    """Results by key, in memory and, unless `on_disk` is false, in a file each.
+
+    Nothing is kept under the key None.
+    """
 
     def __init__(self, name: str, on_disk: bool = True) -> None:
-        self._folder = cache_folder() / name if on_disk else None
-        self._held: dict[str, Any] = {}
+        default = platformdirs.user_cache_path("termsieve") / "studies"
+        folder = Path(os.environ.get("TERMSIEVE_CACHE") or default).expanduser()
+        self._folder = folder / name if on_disk else None
+        self._held: dict[str | None, Any] = {}
 
-    def __contains__(self, key: str) -> bool:
-        if key not in self._held and self._folder:
+    def __contains__(self, key: str | None) -> bool:
+        if key and key not in self._held and self._folder:
             # zlib's checksum fails on a damaged file, whose result is then computed again.
             with suppress(OSError, zlib.error):
                 self._held[key] = pickle.loads(zlib.decompress((self._folder / key).read_bytes()))
         return key in self._held
 
-    def __getitem__(self, key: str) -> Any:
+    def __getitem__(self, key: str | None) -> Any:
         return self._held[key]
 
-    def __setitem__(self, key: str, result: Any) -> None:
+    def __setitem__(self, key: str | None, result: Any) -> None:
+        if key is None:
+            return
         self._held[key] = result
-        if self._folder:
+        # A worker may have imported a file that was edited after the key was made.
+        if self._folder and hashes_hold():
             try:
-                with atomic_path(self._folder / key) as scratch:
-                    scratch.write_bytes(zlib.compress(pickle.dumps(result), 1))
+                self._folder.mkdir(parents=True, exist_ok=True)
+                # Half a file fails the checksum. A scratch file would outlast a killed run.
+                (self._folder / key).write_bytes(zlib.compress(pickle.dumps(result), 1))
             except OSError as error:
                 self._folder = None
                 warnings.warn(
@@ -57,18 +73,26 @@ class Cache:
                 )
 
 
-def as_finished(
-    function: Callable[..., Any], jobs: Iterable[tuple[Any, dict[str, Any]]], n_jobs: int | None
-) -> Iterator[tuple[Any, Any]]:
-    """For each (tag, arguments), the tag with `function(**arguments)`, in the order of ending.
+def key_of(*values: Any) -> str | None:
+    """A SHA-256 of the values and the packages' versions; None if they hold a user's own code.
 
-    The caller saves the results, since the workers of a cluster may not share its disk.
+    It takes plain values, arrays, and the functions and objects of termsieve and scikit-learn.
+    Those of termsieve bring a hash of their source, and of the source that it imports.
     """
-    # Batches of one, so that no finished job waits for a neighbour before it is saved.
-    parallel = joblib.Parallel(
-        n_jobs, batch_size=1, return_as="generator_unordered", max_nbytes=None
-    )
-    return parallel(joblib.delayed(_tagged)(function, *job) for job in jobs)
+    digest = hashlib.sha256()
+    try:
+        for part in _spelt((values, package_versions(), _LOADED)):
+            digest.update(part.encode(errors="backslashreplace") if isinstance(part, str) else part)
+            digest.update(b"\0")
+    except (_NoKeyError, RecursionError):
+        return None
+    return digest.hexdigest()
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    """The versions of the packages on which a number can depend."""
+    return {name: version(name) for name in _PACKAGES}
 
 
 def run_cells(
@@ -80,30 +104,72 @@ def run_cells(
     label: str | None = None,
 ) -> list[Any]:
     """`function(data, **cell)` for each cell, computing only those that are not on disk."""
-    study = key_of(function, data.fingerprint if isinstance(data, Corpus) else data)
-    keys = [key_of(study, sorted(cell.items())) for cell in cells]
-    cache = Cache("cells")
-    missing = {key: cell for key, cell in zip(keys, cells, strict=True) if key not in cache}
-    if missing:
-        jobs = (
-            (key, {"function": function, "data": data, "cell": cell})
-            for key, cell in missing.items()
-        )
-        total = len(set(keys))
-        for key, result in tqdm(
-            as_finished(_cell, jobs, n_jobs),
-            desc=label or function.__name__,
-            total=total,
-            initial=total - len(missing),
-            leave=False,
-        ):
-            cache[key] = result
-    return [cache[key] for key in keys]
-
-
-def _tagged(function: Callable[..., Any], tag: Any, arguments: dict[str, Any]) -> tuple[Any, Any]:
-    return tag, function(**arguments)
+    study, store = key_of(function, data), Cache("cells")
+    keys = [study and key_of(study, sorted(cell.items())) for cell in cells]
+    results = {place: store[key] for place, key in enumerate(keys) if key in store}
+    jobs = [(n, {"cell": cell}) for n, cell in enumerate(cells) if n not in results]
+    step = partial(_cell, function, data)
+    with progress_bar(len(jobs), label or function.__name__) as bar:
+        for place, result in as_finished(step, jobs, n_jobs, None in keys) if jobs else ():
+            results[place] = store[keys[place]] = result
+            bar.update()
+    return [results[place] for place in range(len(cells))]
 
 
 def _cell(function: Callable[..., Any], data: Any, cell: Mapping[str, Any]) -> Any:
     return function(data, **cell)
+
+
+class _NoKeyError(Exception):
+    """Something may depend on more than a key can hold."""
+
+
+def _spelt(value: Any) -> Iterator[Any]:
+    """Texts and bytes that tell this value from every other."""
+    kind = type(value)
+    if kind in _PLAIN:
+        yield repr(value)
+    elif kind in (list, tuple, set, frozenset, dict):
+        parts = value.items() if kind is dict else value
+        yield f"{kind.__name__} of {len(parts)}"
+        if set(map(type, parts)) <= _PLAIN and kind is list:  # may be a million terms
+            yield repr(parts)
+        else:
+            for part in sorted(parts, key=repr) if kind in (set, frozenset) else parts:
+                yield from _spelt(part)
+    elif kind is np.ndarray or isinstance(value, np.generic):
+        yield f"{value.dtype} array of {value.shape}"
+        is_boxed = value.dtype.hasobject
+        yield from _spelt(value.ravel().tolist()) if is_boxed else [value.tobytes()]
+    elif sparse.issparse(value):
+        rows = sparse.csr_array(value)
+        rows = rows if rows.has_sorted_indices else rows.sorted_indices()
+        yield from _spelt(("sparse", rows.shape, rows.indptr, rows.indices, rows.data))
+    elif kind is partial:
+        yield from _spelt(("partial", value.func, value.args, value.keywords))
+    elif hasattr(value, "__qualname__") or kind is np.ufunc:
+        yield _name_and_source(value)
+    else:
+        yield _name_and_source(kind)
+        yield from _spelt(_state(value))
+
+
+def _name_and_source(code: Any) -> str:
+    module = getattr(code, "__module__", None) or "numpy"  # older ufuncs name none
+    name, package = getattr(code, "__qualname__", None) or code.__name__, module.partition(".")[0]
+    # A wrapper may bear the name of what it wraps, and a method is bound to an object's state.
+    is_found = getattr(sys.modules.get(module), name, None) is code
+    if is_found and (package == "sklearn" or module == "numpy"):
+        return f"{module}.{name}"
+    if is_found and package == "termsieve" and (source := source_hash(module)):
+        return f"{module}.{name} {source}"
+    raise _NoKeyError
+
+
+def _state(value: Any) -> dict[str, Any]:
+    """All attributes, and not only an estimator's parameters: a frozen one keeps its fit."""
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if not hasattr(value, "__dict__") or isinstance(value, dict | np.ndarray):
+        raise _NoKeyError  # it holds more than its attributes show
+    return dict(sorted(vars(value).items()))

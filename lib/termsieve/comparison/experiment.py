@@ -3,26 +3,26 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
+from termsieve._options import is_whole
 from termsieve.comparison.cache import Cache
 from termsieve.comparison.cases import Failure, Grid
 from termsieve.comparison.classifiers import as_classifier
-from termsieve.comparison.given import as_corpora
-from termsieve.comparison.held_out import HeldOut
+from termsieve.comparison.folds import train_and_test_rows
+from termsieve.comparison.inputs import as_corpora
 from termsieve.comparison.methods import as_method
-from termsieve.comparison.protocols import Protocol
 from termsieve.comparison.result import COLUMNS, Comparison
-from termsieve.comparison.splits import splits_of
+from termsieve.comparison.splits import Counted, Protocol, Split
+from termsieve.comparison.statistics import HeldOut
+from termsieve.comparison.workers import progress_bar
 from termsieve.text import TermCounter
 
 
 class ComparisonError(ValueError):
-    """A method or a classifier failed. All other cases were run, and are in the cache.
+    """A method or a classifier failed. All other cases were run.
 
     Attributes
     ----------
@@ -98,9 +98,9 @@ def compare(
     n_jobs : int, default=-1
         Workers, as in joblib, whose Dask backend works too. The numbers do not depend on it.
     cache : bool, default=True
-        Keep each finished case on disk, and compute only those that are not there.
+        Keep finished work on disk, and compute only what is not there. Your own code always runs.
     progress : bool, default=True
-        Show a progress bar.
+        Show a progress bar on a terminal.
 
     Returns
     -------
@@ -136,29 +136,31 @@ def compare(
     named_classifiers = _labelled("classifier", classifiers, partial(as_classifier, seed=seed))
     kept = checked_sizes(sizes)
     named_corpora = as_corpora(corpora, test, groups)
-    splits = {
-        name: splits_of(corpus, counter, protocol, folds, seed)
-        for name, corpus in named_corpora.items()
+    divisions = {
+        name: train_and_test_rows(corpus, folds, seed) for name, corpus in named_corpora.items()
     }
-    if groups is not None and folds is None and all(len(each) == 1 for each in splits.values()):
+    if groups is not None and folds is None and all(len(each) == 1 for each in divisions.values()):
         raise ValueError("groups shape folds, but every corpus has a test set. Pass folds too.")
 
-    n_selections = len(named_methods) * len(kept) * sum(map(len, splits.values()))
-    total = n_selections * (1 + len(named_classifiers))
+    n_selections = len(named_methods) * len(kept) * sum(map(len, divisions.values()))
     held_out, rows = {}, []
-    hidden = {} if progress else {"disable": True}  # disable=False would overrule TQDM_DISABLE
-    with tqdm(desc="comparing", unit=" steps", total=total, leave=False, **hidden) as bar:
+    with progress_bar(n_selections * (1 + len(named_classifiers)), "comparing", progress) as bar:
         store = Cache("cases", on_disk=cache)
         grid = Grid(named_methods, kept, named_classifiers, seed, n_jobs, store, bar)
-        for name in named_corpora:
-            cases, too_large = grid.run(name, splits[name])
+        for name, corpus in named_corpora.items():
+            counted = Counted.of(corpus, counter)
+            splits = [
+                Split(counted, train_rows, test_rows, protocol)
+                for train_rows, test_rows in divisions[name]
+            ]
+            cases, too_large = grid.run(name, splits)
             if too_large:
                 warnings.warn(
                     f"{name} has fewer than {too_large[0]:,} terms in its training rows, so these "
                     f"sizes are left out: {too_large}.",
                     stacklevel=2,
                 )
-            held_out[name] = HeldOut(splits.pop(name), cases, seed)
+            held_out[name] = HeldOut(splits, cases, seed)
             rows += [{"corpus": name} | row for row in held_out[name].rows()]
     result = Comparison(pd.DataFrame(rows, columns=COLUMNS), held_out)
     if grid.failures:
@@ -171,9 +173,7 @@ def compare(
 def checked_sizes(sizes: Any) -> list[int]:
     """The sizes in order, each once."""
     given = list(sizes) if isinstance(sizes, Iterable) else [sizes]
-    if not given or not all(
-        isinstance(k, Integral) and not isinstance(k, bool) and int(k) > 0 for k in given
-    ):
+    if not given or not all(map(is_whole, given)):
         raise ValueError(
             f"sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
         )

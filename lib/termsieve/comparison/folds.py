@@ -1,7 +1,6 @@
 """Which documents train and which test."""
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedKFold
 
+from termsieve._options import is_whole
 from termsieve.corpora import Corpus
 
 DEFAULT_FOLDS = 5
@@ -30,7 +30,7 @@ def train_and_test_rows(corpus: Corpus, folds: Any, seed: int) -> list[tuple[np.
 
 def assign_folds(corpus: Corpus, folds: int, seed: int = 0) -> np.ndarray:
     """The fold of each document. Every category is spread over the folds, and no group is."""
-    if isinstance(folds, bool) or not isinstance(folds, Integral) or folds < 2:
+    if not is_whole(folds, 2):
         raise ValueError(
             f"folds must be a whole number, at least 2, or a scikit-learn splitter, not {folds!r}."
         )

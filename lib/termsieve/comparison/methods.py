@@ -2,19 +2,23 @@
 
 import inspect
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 
 from termsieve._estimators import fit_seeded
-from termsieve.comparison import rivals
+from termsieve._options import require_one_of
 from termsieve.comparison.splits import Training
 from termsieve.filters import SCORES, FilterSelector, MDLSelector, TopTermsSelector, rank
 from termsieve.greedy import ForwardSearch, GreedySelector
@@ -28,6 +32,7 @@ SELECTORS: dict[str, Callable[..., TopTermsSelector]] = {
 }
 _SIZE_PARAMETERS = ("k", "n_features_to_select", "max_features")
 _IMPORTANCES = ("scores_", "feature_importances_", "coef_", "variances_")
+_L1_COSTS = 0.001 * 2 ** (np.arange(34) / 2)  # up to about 100
 
 Selections = Iterator[tuple[int, np.ndarray]]
 
@@ -37,15 +42,14 @@ class Method(NamedTuple):
 
     select: Callable[[Training, list[int], int], Selections]
     shares_work: bool = True  # among the sizes; otherwise each is a job of its own
+    is_formula: bool = False  # a score, which takes less time to compute than to send to a worker
 
 
 def named_selector(name: str, k: int, merge: str | None = None) -> TopTermsSelector:
     """The selector that a name stands for. Only a score has a merge; None is its own."""
     if name in SCORES:
         return FilterSelector(name, k, merge)
-    if name not in SELECTORS:
-        known = ", ".join([*SELECTORS, *SCORES])
-        raise ValueError(f"Unknown score {name!r}. Choose one of: {known}.")
+    require_one_of("score", name, [*SELECTORS, *SCORES])
     return SELECTORS[name](k=k)
 
 
@@ -66,12 +70,13 @@ def as_method(given: Any) -> tuple[str, Method]:
         for parameter in inspect.signature(given).parameters.values()
         if parameter.default is parameter.empty and parameter.kind < parameter.VAR_POSITIONAL
     ]
-    selector = SelectKBest(given) if len(needed) == 2 else FilterSelector(given)
-    return _name_of(given), _of_estimator(selector)
+    if len(needed) == 2:
+        return _name_of(given), Method(partial(_by_function, given), is_formula=True)
+    return _name_of(given), _of_estimator(FilterSelector(given))
 
 
 def _named(name: str) -> tuple[str, Method]:
-    others = {ALL_TERMS: _all_terms, "l1": rivals.l1, "rfe": rivals.rfe}
+    others = {ALL_TERMS: _all_terms, "l1": _by_l1, "rfe": _by_rfe}
     parsed = re.fullmatch(r"(.*?)\s*(?:\((.*)\))?", name.strip().lower(), re.DOTALL)
     assert parsed, "the pattern matches every text"
     score, merge = parsed.groups()
@@ -93,6 +98,10 @@ def _named(name: str) -> tuple[str, Method]:
 
 
 def _of_estimator(given: Any) -> Method:
+    if type(given) is FilterSelector:
+        # Not cloned, since a copy of a score would start from the same state in every run.
+        FilterSelector(given.criterion, merge=given.merge).check_settings()
+        return Method(partial(_by_filter, given.criterion, given.merge), is_formula=True)
     estimator = clone(given)
     last = _last_step(estimator)
     parameters = last.get_params(deep=False)
@@ -100,8 +109,6 @@ def _of_estimator(given: Any) -> Method:
         last.set_params(k=1)  # the sizes replace it, so it is no part of the method
     if isinstance(last, TopTermsSelector):
         last.check_settings()
-    if type(estimator) is FilterSelector:
-        return Method(partial(_by_filter, estimator))
     if type(estimator) is GreedySelector:
         return Method(partial(_by_greedy, estimator.n_candidates))
     size = next((name for name in _SIZE_PARAMETERS if name in parameters), None)
@@ -115,10 +122,15 @@ def _all_terms(training: Training, sizes: list[int], seed: int) -> Selections:
 
 
 def _by_filter(
-    selector: FilterSelector, training: Training, sizes: list[int], seed: int
+    score: Any, merge: str | None, training: Training, sizes: list[int], seed: int
 ) -> Selections:
-    ranking = clone(selector).fit_statistics(training.statistics()).ranking_
+    ranking = FilterSelector(score, 1, merge).fit_statistics(training.statistics()).ranking_
     return ((k, ranking[:k]) for k in sizes)
+
+
+def _by_function(score: Any, training: Training, sizes: list[int], seed: int) -> Selections:
+    """A score function of scikit-learn's kind. The lambda keeps `clone` from copying it."""
+    return _by_importance(SelectKBest(lambda X, y: score(X, y), k=1), training, sizes, seed)
 
 
 def _by_greedy(n_candidates: int, training: Training, sizes: list[int], seed: int) -> Selections:
@@ -128,6 +140,37 @@ def _by_greedy(n_candidates: int, training: Training, sizes: list[int], seed: in
     for k in sorted(sizes):
         columns += [column for column, _ in islice(search, k - len(columns))]
         yield k, np.array(columns, dtype=np.intp)
+
+
+def _by_l1(training: Training, sizes: list[int], seed: int) -> Selections:
+    """Weaken an SVM's L1 penalty until k terms have a weight, then keep the k heaviest."""
+    copied = training.with_copies()
+    weights, waiting = copied.weights(), sorted(sizes)
+    for cost in _L1_COSTS:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = fit_seeded(LinearSVC(penalty="l1", C=cost, tol=1e-3), weights, copied.y, seed)
+        strength = np.abs(model.coef_).sum(axis=0)
+        while waiting and (np.count_nonzero(strength) >= waiting[0] or cost == _L1_COSTS[-1]):
+            yield waiting[0], rank(strength)[: waiting.pop(0)]
+        if not waiting:
+            return
+
+
+def _by_rfe(training: Training, sizes: list[int], seed: int) -> Selections:
+    """Recursive feature elimination by an SVM, which drops a quarter of the terms at each step.
+
+    scikit-learn's `RFE` drops a fixed number, which is too slow at first or too coarse at last.
+    """
+    copied = training.with_copies()
+    weights, waiting = copied.weights().tocsc(), sorted(sizes)
+    columns = np.arange(weights.shape[1])
+    while waiting:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = fit_seeded(LinearSVC(), weights[:, columns], copied.y, seed)
+        order, keep = columns[rank(np.square(model.coef_).sum(axis=0))], len(columns) * 3 // 4
+        while waiting and waiting[-1] >= keep:
+            yield waiting[-1], order[: waiting.pop()]
+        columns = np.sort(order[:keep])
 
 
 def _by_size(
@@ -148,15 +191,12 @@ def _by_size(
 
 def _by_importance(estimator: Any, training: Training, sizes: list[int], seed: int) -> Selections:
     fitted = _fitted(estimator, training, seed)
-    name = next((name for name in _IMPORTANCES if hasattr(fitted, name)), None)
-    if name is None:
+    values = _importances(fitted)
+    if values is None:
         raise ValueError(
             f"{type(fitted).__name__} cannot choose k terms: it has neither `get_support` with a "
             f"parameter {', '.join(_SIZE_PARAMETERS)}, nor any of {', '.join(_IMPORTANCES)}."
         )
-    values = np.asarray(getattr(fitted, name), dtype=float)
-    if name == "coef_":
-        values = np.abs(np.atleast_2d(values)).sum(axis=0)
     values = np.nan_to_num(_of_every_term(values, training), nan=-np.inf)
     # Of equal scores SelectKBest keeps the highest columns, and we keep the lowest.
     is_reversed = isinstance(fitted, SelectKBest)
@@ -164,12 +204,27 @@ def _by_importance(estimator: Any, training: Training, sizes: list[int], seed: i
     return ((k, ranking[:k]) for k in sizes)
 
 
+def _importances(fitted: Any) -> np.ndarray | None:
+    """A value for each term, if the estimator has any."""
+    # The `scores_` of a model such as LogisticRegressionCV are those of its own search.
+    names = _IMPORTANCES[1:] + _IMPORTANCES[:1] if hasattr(fitted, "predict") else _IMPORTANCES
+    name = next((name for name in names if hasattr(fitted, name)), None)
+    if name is None:
+        return None
+    values = getattr(fitted, name)
+    if name == "coef_":
+        weights = values.toarray() if sparse.issparse(values) else np.atleast_2d(values)
+        return np.abs(weights, dtype=float).sum(axis=0)
+    return np.asarray(values, dtype=float)
+
+
 def _fitted(estimator: Any, training: Training, seed: int) -> Any:
     """The last step, after a fit on what it can take: one label a row, or a dense matrix."""
     if not isinstance(_last_step(estimator), TopTermsSelector):
         training = training.with_copies()
     try:
-        return _last_step(fit_seeded(estimator, training.counts, training.y, seed))
+        # Copies, since a step may work in place, and the other methods read the same rows.
+        return _last_step(fit_seeded(estimator, training.counts.copy(), training.y.copy(), seed))
     except TypeError as error:
         if get_tags(estimator).input_tags.sparse or "dense" not in str(error):
             raise

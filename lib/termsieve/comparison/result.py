@@ -1,23 +1,29 @@
-"""What a comparison gives back."""
+"""What a comparison gives back: the table of scores, and all that a paper prints of it."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from termsieve._options import require_one_of
+from termsieve.comparison import latex, statistics
 from termsieve.comparison.cases import Case
-from termsieve.comparison.held_out import BY_CATEGORY, MEASURES, HeldOut
-from termsieve.comparison.intervals import estimate
-from termsieve.comparison.stability import stability
-from termsieve.comparison.summary import CASE, Summary
+from termsieve.comparison.statistics import BY_CATEGORY, HeldOut, estimate
+from termsieve.measures import MEASURES, USUAL_MEASURES
 
-COLUMNS = [*CASE, "fold", *MEASURES, "seconds", "training_seconds", "terms"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CASE = ["corpus", "method", "classifier", "k"]
+_TIMES = ("seconds", "training_seconds")
+COLUMNS = [*CASE, "fold", *USUAL_MEASURES, *_TIMES, "terms"]
 # Enough for any reader, and few enough to be the same on every processor.
 _DECIMALS = 6
 
 
-class Comparison(Summary):
+class Comparison:
     """The result of `compare`: a tidy table, and all that a paper prints of it.
 
     Parameters
@@ -50,11 +56,110 @@ class Comparison(Summary):
     """
 
     def __init__(self, scores: pd.DataFrame, held_out: dict[str, HeldOut] | None = None) -> None:
-        super().__init__(scores)
-        self._held_out = held_out
+        if missing := [column for column in CASE if column not in scores]:
+            raise ValueError(f"A table of scores needs the column {missing[0]!r}.")
+        self.scores, self._held_out = scores, held_out
 
     def __repr__(self) -> str:
         return f"Macro F1 (%)\n{self.table().round(1).to_string()}"
+
+    def table(self, measure: str = "macro_f1") -> pd.DataFrame:
+        """The mean over the folds: rows by corpus, classifier and method, and a column a k."""
+        keys = ["corpus", "classifier", "method"]
+        means = self.scores.pivot_table(self._measure(measure), keys, "k", sort=False)
+        order = pd.MultiIndex.from_product([self.scores[key].unique() for key in keys], names=keys)
+        return means.reindex(order).dropna(how="all").sort_index(axis="columns")
+
+    def to_latex(self, measure: str = "macro_f1", decimals: int = 1) -> str:
+        """`table` as a LaTeX tabular for booktabs, with the best method of each column in bold."""
+        table = self.table(measure).round(decimals)
+        best = table.groupby(["corpus", "classifier"], sort=False).transform("max")
+        return latex.to_latex(table, table == best)
+
+    def curves(self, measure: str = "macro_f1") -> "Figure":
+        """F1 against k, with a panel for each corpus and classifier.
+
+        Over folds, a band reaches one standard error to either side.
+        """
+        with _extra():
+            from termsieve.comparison import figures
+        by_case = self.scores.groupby(CASE, sort=False)[self._measure(measure)]
+        table = by_case.agg(["mean", "sem"]).reset_index().sort_values("k", kind="stable")
+        table = table.assign(low=table["mean"] - table["sem"], high=table["mean"] + table["sem"])
+        n_classifiers = table["classifier"].nunique()
+        ylabel = measure.replace("_f1", " F1 (%)")
+        order = {name: place for place, name in enumerate(self.scores["corpus"].unique())}
+        return figures.curves(
+            table.sort_values("corpus", key=lambda names: names.map(order), kind="stable"),
+            "mean",
+            ["corpus", "classifier"],
+            ylabel=ylabel,
+            band=("low", "high"),
+            columns=n_classifiers if n_classifiers in (2, 3) else 3,
+        )
+
+    def by_corpus(
+        self, measure: str = "macro_f1", *, classifier: str | None = None, k: Any = None
+    ) -> pd.DataFrame:
+        """Corpora × methods, which the ranks and their tests are made from.
+
+        Each value is the mean over the folds, sizes and classifiers, or over those that `k` and
+        `classifier` name. So a corpus counts once, as the tests assume. A size that some method
+        lacks on a corpus is left out there.
+        """
+        scores = self.scores
+        for column, wanted in (("classifier", classifier), ("k", k)):
+            if wanted is not None:
+                known = [self._known(column, one) for one in np.atleast_1d(wanted).tolist()]
+                scores = scores[scores[column].isin(known)]
+        keys = ["corpus", "classifier", "k"]
+        cases = scores.pivot_table(self._measure(measure), keys, "method", sort=False).dropna()
+        return cases.groupby("corpus", sort=False).mean()
+
+    def ranks(
+        self, measure: str = "macro_f1", *, classifier: str | None = None, k: Any = None
+    ) -> pd.Series:
+        """Each method's average rank over the corpora in `by_corpus`; 1 is the best."""
+        return statistics.average_ranks(self.by_corpus(measure, classifier=classifier, k=k))
+
+    def friedman(
+        self, measure: str = "macro_f1", *, classifier: str | None = None, k: Any = None
+    ) -> statistics.Friedman:
+        """Friedman's test of whether the ranks differ at all: `statistic` and `p_value`."""
+        return statistics.friedman(self.by_corpus(measure, classifier=classifier, k=k))
+
+    def wilcoxon(
+        self,
+        reference: str | None = None,
+        measure: str = "macro_f1",
+        *,
+        classifier: str | None = None,
+        k: Any = None,
+    ) -> pd.DataFrame:
+        """Wilcoxon's test over the corpora, for every pair of methods or against a reference.
+
+        A row has the mean `lead` of `method` over `other`, its `wins` and `losses`, the
+        `statistic`, the `p_value`, and `p_holm` after Holm's correction for all the rows.
+        """
+        other = None if reference is None else self._known("method", reference)
+        with _extra():
+            return statistics.wilcoxon(self.by_corpus(measure, classifier=classifier, k=k), other)
+
+    def critical_difference(
+        self,
+        measure: str = "macro_f1",
+        *,
+        classifier: str | None = None,
+        k: Any = None,
+        alpha: float = 0.05,
+    ) -> "Figure":
+        """The diagram of average ranks. A bar joins methods whose `p_holm` is above `alpha`."""
+        results = self.by_corpus(measure, classifier=classifier, k=k)
+        with _extra():
+            from termsieve.comparison import figures
+
+            tests = statistics.wilcoxon(results)
+            return figures.critical_difference(statistics.average_ranks(results), tests, alpha)
 
     def intervals(self, reference: str, measure: str | None = None) -> pd.DataFrame:
         """Each case's `lead` over the reference method, with its paired 95% interval.
@@ -63,7 +168,7 @@ class Comparison(Summary):
         from 1,000 resamples of the test documents, or of their groups, so it does not show how
         other training documents would change the result. Both measures are given by default.
         """
-        measures = MEASURES if measure is None else [self._f1(measure)]
+        measures = USUAL_MEASURES if measure is None else [self._measure(measure, MEASURES)]
         by_measure = [self._paired(reference, name) for name in measures]
         return pd.DataFrame(
             case | {"measure": name} | _lead(ours, theirs)
@@ -76,7 +181,7 @@ class Comparison(Summary):
         return pd.DataFrame(
             case | {"category": category} | _lead(ours[:, column], theirs[:, column])
             for case, ours, theirs in self._paired(reference, BY_CATEGORY)
-            for column, category in enumerate(self._run(case["corpus"]).counted.given.categories)
+            for column, category in enumerate(self._run(case["corpus"]).corpus.categories)
         )
 
     def resampled(
@@ -90,7 +195,7 @@ class Comparison(Summary):
     ) -> np.ndarray:
         """A case's F1 on the test documents, and then on each resample. All cases share these."""
         case = self._case(method, classifier, k)
-        return self._run(corpus).resampled(*case, self._f1(measure))
+        return self._run(corpus).resampled(*case, self._measure(measure, MEASURES))
 
     def stability(self) -> pd.DataFrame:
         """How alike each method's terms are from fold to fold, as the mean over pairs of folds.
@@ -103,7 +208,7 @@ class Comparison(Summary):
             run = self._run(corpus)
             selections = [case.columns for case in run.folds_of(method, classifier, k)]
             if len(selections) > 1 and len(selections[0]) <= k:  # "all" chooses nothing
-                alike = stability(selections, run.counted.corpus.counts.shape[1])
+                alike = statistics.stability(selections, run.corpus.counts.shape[1])
                 rows.append({"corpus": corpus, "method": method, "k": k} | alike)
         if not rows:
             raise ValueError("Stability compares folds, and there is one split. Pass folds=5.")
@@ -116,7 +221,7 @@ class Comparison(Summary):
         run = self._run(corpus)
         classifier = self.scores["classifier"].iloc[0]
         columns = run.folds_of(*self._case(method, classifier, k))[fold].columns
-        terms = run.counted.corpus.terms
+        terms = run.corpus.terms
         index = pd.Index(columns, name="column")
         return pd.Series(columns if terms is None else terms[columns], index, name="term")
 
@@ -129,7 +234,7 @@ class Comparison(Summary):
         table = pd.DataFrame(
             np.vstack([case.predicted.toarray() for case in cases]),
             pd.Index(np.concatenate(run.test_rows), name="row"),
-            run.counted.given.categories,
+            run.corpus.categories,
         ).sort_index()
         return table.idxmax(axis="columns").rename("predicted") if run.one_label else table
 
@@ -155,12 +260,32 @@ class Comparison(Summary):
             raise ValueError("A stored table has no predictions. Call compare again for this.")
         return self._held_out[self._known("corpus", corpus)]
 
-    def _f1(self, measure: str) -> str:
-        if measure not in MEASURES:
-            raise ValueError(f"Unknown measure {measure!r}. Choose one of: {', '.join(MEASURES)}.")
+    def _measure(self, measure: str, choices: tuple[str, ...] = (*MEASURES, *_TIMES)) -> str:
+        require_one_of("measure", measure, [name for name in choices if name in self.scores])
         return measure
+
+    def _known(self, column: str, value: Any) -> Any:
+        """A value of the column. None stands for the only one, and "ig" for "ig (round-robin)"."""
+        known = self.scores[column].unique().tolist()
+        if value in known:
+            return value
+        meant = [one for one in known if value is None or str(one).startswith(f"{value} (")]
+        if len(meant) != 1:
+            problem = f"Name the {column}" if value is None else f"There is no {column} {value!r}"
+            raise ValueError(f"{problem}. Choose one of: {', '.join(map(str, known))}.")
+        return meant[0]
 
 
 def _lead(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
     values = np.round([ours[0], *estimate(ours - theirs)], _DECIMALS).tolist()
     return dict(zip(("percent", "lead", "low", "high"), values, strict=True))
+
+
+@contextmanager
+def _extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f'This needs {error.name}, of the compare extra. In a clone: pip install ".[compare]"'
+        ) from error

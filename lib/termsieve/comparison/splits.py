@@ -1,19 +1,108 @@
-"""One division of a corpus, with everything learnt from its training rows alone."""
+"""What one division of a corpus gives a method and a classifier.
 
+The vocabulary and the idf are learnt from its training rows alone.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfTransformer
 
-from termsieve.comparison.folds import train_and_test_rows
-from termsieve.comparison.identity import key_of
-from termsieve.comparison.protocols import Protocol, weigh
+from termsieve._options import require_one_of
 from termsieve.corpora import Corpus
-from termsieve.filters import CategoryStatistics, as_counts, gather, is_weighted
-from termsieve.text import TermCounter, frequent_enough, none_frequent_enough
+from termsieve.filters import (
+    CategoryStatistics,
+    as_counts,
+    document_frequency,
+    gather,
+    idf,
+    is_weighted,
+    tfidf,
+)
+from termsieve.text import TermCounter, frequent_columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """How `compare` weighs terms, treats several labels, and averages over categories.
+
+    The defaults are the field's usual ones.
+
+    Parameters
+    ----------
+    copies : bool, default=False
+        What becomes of a document with several categories. By default there is one classifier
+        for each category. With True, the document is copied once for each of its categories, in
+        training and in testing.
+    weights : {"selected", "all", "none"}, default="selected"
+        "selected" computes TF-IDF from the k terms alone, so that the classifier sees nothing of
+        the others. "all" computes it from all terms, and then keeps k columns. "none" passes the
+        counts. Input that is already weighted is never weighted again, and naive Bayes, which is
+        a model of counts, always gets the counts.
+    tfidf : dict, optional
+        Options of scikit-learn's `TfidfTransformer`, for the classifier and for the scores that
+        read weights. The default is (1 + log tf) · idf, in rows of unit length.
+    macro : {"mean", "harmonic"}, default="mean"
+        "mean" is scikit-learn's macro F1, the mean of the categories' F1. "harmonic" is Nam and
+        Ho's, the harmonic mean of macro precision and macro recall.
+
+    Examples
+    --------
+    Nam and Ho's experiment, to go with the classifier "smo":
+
+    >>> from termsieve.comparison import Protocol
+    >>> Protocol(copies=True, weights="all", macro="harmonic")
+    Protocol(copies=True, weights='all', tfidf=None, macro='harmonic')
+    """
+
+    copies: bool = False
+    weights: str = "selected"
+    tfidf: Mapping[str, Any] | None = None
+    macro: str = "mean"
+
+    def __post_init__(self) -> None:
+        require_one_of("weights", self.weights, ("selected", "all", "none"))
+        require_one_of("macro", self.macro, ("mean", "harmonic"))
+        TfidfTransformer().set_params(**self.tfidf or {})
+
+    def weigh(self, train: sparse.csr_array, *others: sparse.csr_array) -> list[sparse.csr_array]:
+        """TF-IDF of the training rows and of any others, with the idf of the training rows."""
+        if self.tfidf is None:
+            learnt = idf(document_frequency(train), train.shape[0])
+            return [tfidf(part, learnt) for part in (train, *others)]
+        transformer = TfidfTransformer(**self.tfidf).fit(train)
+        return [sparse.csr_array(transformer.transform(part)) for part in (train, *others)]
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A corpus as counts of every term, whatever its frequency.
+
+    A document's counts depend on no other document, so texts are read once for all folds.
+    """
+
+    corpus: Corpus
+    counter: TermCounter  # whose bounds of frequency each fold applies to its own rows
+    fitted: TermCounter | None = None  # the one that read the texts, without those bounds
+
+    @classmethod
+    def of(cls, corpus: Corpus, counter: TermCounter) -> Self:
+        """Count the terms, unless the corpus has counts already."""
+        if corpus.counts is not None:
+            return cls(replace(corpus, counts=as_counts(corpus.counts)), counter)
+        fitted = clone(counter).set_params(min_df=1, max_df=1.0)
+        counts = as_counts(fitted.fit_transform(corpus.X))
+        terms = fitted.get_feature_names_out()
+        return cls(replace(corpus, counts=counts, terms=terms, texts=None), counter, fitted)
+
+    def vocabulary(self, rows: Any = slice(None)) -> np.ndarray:
+        """The columns that are within the counter's bounds of frequency in these rows."""
+        return frequent_columns(self.corpus.counts[rows], self.counter.min_df, self.counter.max_df)
 
 
 @dataclass(frozen=True)
@@ -28,7 +117,7 @@ class Training:
         """TF-IDF of all terms."""
         if is_weighted(self.counts):
             return self.counts
-        return weigh(self.protocol.tfidf, self.counts)[0]
+        return self.protocol.weigh(self.counts)[0]
 
     def statistics(self) -> CategoryStatistics:
         """The sums that the scores read, with the protocol's TF-IDF as weights."""
@@ -51,24 +140,6 @@ class Training:
         return replace(self, counts=self.counts[documents], y=categories)
 
 
-class Counted:
-    """A corpus as counts of every term, made when first needed.
-
-    A document's counts depend on no other document, so texts are read once for all folds.
-    """
-
-    def __init__(self, corpus: Corpus, counter: TermCounter) -> None:
-        self.given, self.counter = corpus, counter
-
-    @cached_property
-    def corpus(self) -> Corpus:
-        if self.given.counts is not None:
-            return replace(self.given, counts=as_counts(self.given.counts))
-        counter = clone(self.counter).set_params(min_df=1, max_df=1.0)
-        counts = as_counts(counter.fit_transform(self.given.X))
-        return replace(self.given, counts=counts, terms=counter.get_feature_names_out(), texts=None)
-
-
 @dataclass(frozen=True, eq=False)
 class Split:
     """Training and test rows. Columns are numbered as in the whole corpus, unless said."""
@@ -77,22 +148,16 @@ class Split:
     train_rows: np.ndarray
     test_rows: np.ndarray
     protocol: Protocol
-    key: str
 
     @property
     def labels(self) -> np.ndarray:
         """The categories as a classifier gets them: in a dtype that scikit-learn knows."""
-        return np.asarray(self.counted.given.categories.tolist())
+        return np.asarray(self.counted.corpus.categories.tolist())
 
     @cached_property
     def vocabulary(self) -> np.ndarray:
         """The columns that are frequent enough in the training rows."""
-        counts, counter = self.counted.corpus.counts[self.train_rows], self.counted.counter
-        frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-        bounds = (len(self.train_rows), counter.min_df, counter.max_df)
-        if not (kept := frequent_enough(frequency, *bounds)).any():
-            raise none_frequent_enough(*bounds)
-        return np.flatnonzero(kept)
+        return self.counted.vocabulary(self.train_rows)
 
     @cached_property
     def training(self) -> Training:
@@ -124,21 +189,4 @@ class Split:
     @cached_property
     def _all_weights(self) -> list[sparse.csc_array]:
         parts = (part.tocsr() for part in self._all_counts)
-        return [part.tocsc() for part in weigh(self.protocol.tfidf, *parts)]
-
-
-def splits_of(
-    corpus: Corpus, counter: TermCounter, protocol: Protocol, folds: Any, seed: int
-) -> list[Split]:
-    """The splits of a corpus. No text is counted until a case is missing from the cache."""
-    counted = Counted(corpus, counter)
-    counting = counter if corpus.counts is None else (counter.min_df, counter.max_df)
-    preparing = (protocol.copies, protocol.weights, protocol.tfidf)
-    whole = key_of(corpus.fingerprint, corpus.categories.tolist(), counting, preparing, *_PREPARERS)
-    return [
-        Split(counted, train, test, protocol, key_of(whole, train, test))
-        for train, test in train_and_test_rows(corpus, folds, seed)
-    ]
-
-
-_PREPARERS = (Counted, Split)
+        return [part.tocsc() for part in self.protocol.weigh(*parts)]

@@ -18,7 +18,7 @@ from termsieve.book.nam.readings import CORPORA, METHODS, PROPOSED, SIZES
 from termsieve.book.store import load_table
 from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
 from termsieve.comparison import Comparison, estimate
-from termsieve.measures import MEASURES, dimension_reduction_rate
+from termsieve.measures import USUAL_MEASURES, dimension_reduction_rate
 
 _VALUES = ["percent", "lead", "low", "high"]
 _PREFIXES = {AS_WRITTEN: "nam", RECONSTRUCTION: "nam_reconstruction"}
@@ -53,7 +53,7 @@ def f1_table(result: Comparison) -> pd.DataFrame:
     sizes, f1 = _resampled(result)
     rows = [
         (method, k, other, measure, *_lead(f1[method, k, measure], f1[other, k, measure]))
-        for method, k, other, measure in product(METHODS, sizes, PROPOSED, MEASURES)
+        for method, k, other, measure in product(METHODS, sizes, PROPOSED, USUAL_MEASURES)
     ]
     return pd.DataFrame(rows, columns=["method", "n_terms", "other", "measure", *_VALUES])
 
@@ -78,12 +78,12 @@ def overlap_table(contests: Mapping[str, Comparison]) -> pd.DataFrame:
 def rate_table(result: Comparison) -> pd.DataFrame:
     """Figures 3 and 4: the dimension reduction rate of each method, against FCFS and ExFCFS."""
     (sizes, f1), rates = _resampled(result), {}
-    for method, measure in product(METHODS, MEASURES):
+    for method, measure in product(METHODS, USUAL_MEASURES):
         curves = np.column_stack([f1[method, k, measure] for k in sizes])
         rates[method, measure] = np.array([dimension_reduction_rate(sizes, one) for one in curves])
     rows = [
         (method, measure, other, *_lead(rates[method, measure], rates[other, measure]))
-        for method, measure, other in product(METHODS, MEASURES, PROPOSED)
+        for method, measure, other in product(METHODS, USUAL_MEASURES, PROPOSED)
     ]
     return pd.DataFrame(rows, columns=["method", "measure", "other", *_VALUES])
 
@@ -124,7 +124,9 @@ def _default_run(book: Book, name: str) -> pd.DataFrame:
 def _resampled(result: Comparison) -> tuple[list[int], dict[tuple[str, int, str], np.ndarray]]:
     """The sizes, and each case's F1 on the test set and on its resamples."""
     sizes = result.scores["k"].unique().tolist()
-    return sizes, {case: result.resampled(*case) for case in product(METHODS, sizes, MEASURES)}
+    return sizes, {
+        case: result.resampled(*case) for case in product(METHODS, sizes, USUAL_MEASURES)
+    }
 
 
 def _lead(ours: np.ndarray, theirs: np.ndarray) -> list[float]:

@@ -21,12 +21,12 @@ _LABEL_SETS = (list, tuple, set, frozenset)
 def as_corpora(corpora: Any, test: Any, groups: Any) -> dict[str, Corpus]:
     """Each corpus by its name. `test` and `groups` are those of a single corpus, or dicts."""
     if isinstance(corpora, Mapping):
-        named = {str(name): _as_corpus(given, str(name)) for name, given in corpora.items()}
+        named = {str(name): as_corpus(given, str(name)) for name, given in corpora.items()}
     else:
         several = isinstance(corpora, list | tuple) and not _is_pair(corpora)
         named = {}
         for number, given in enumerate(corpora if several else [corpora], 1):
-            corpus = _as_corpus(given, f"corpus {number}")
+            corpus = as_corpus(given, f"corpus {number}")
             if corpus.name in named:
                 raise ValueError(f"Two corpora are called {corpus.name!r}. Name them in a dict.")
             named[corpus.name] = corpus
@@ -40,7 +40,7 @@ def as_corpora(corpora: Any, test: Any, groups: Any) -> dict[str, Corpus]:
         for name, given in _by_corpus("groups", groups, list(named)).items():
             named[name] = _with_groups(named[name], given)
     for name, given in _by_corpus("test", test, list(named)).items():
-        named[name] = _with_test(named[name], _as_corpus(given, "test"))
+        named[name] = _with_test(named[name], as_corpus(given, "test"))
     for name, corpus in named.items():
         try:
             train = corpus.split == "train"
@@ -65,7 +65,8 @@ def _is_documents(given: Any) -> bool:
     return not isinstance(given, str | Corpus | CorpusFile)
 
 
-def _as_corpus(given: Any, name: str) -> Corpus:
+def as_corpus(given: Any, name: str) -> Corpus:
+    """One corpus in any of its forms, even with one category. A pair gets this name."""
     if isinstance(given, Corpus):
         return given
     if isinstance(given, str):
@@ -134,6 +135,9 @@ def _with_test(train: Corpus, test: Corpus) -> Corpus:
         raise ValueError("The corpus and its test set must both be texts, or both be counts.")
     if not len(test.split):
         raise ValueError("The test set has no documents.")
+    # A CSV file has only text, so its "1" is another file's 1.
+    if isinstance(train.categories[0], str) != isinstance(test.categories[0], str):
+        train, test = map(_with_text_labels, (train, test))
     if not set(train.categories) & set(test.categories):
         raise ValueError(
             f"The test set has none of the corpus's categories: it has {test.categories[0]!r}, "
@@ -152,6 +156,12 @@ def _with_test(train: Corpus, test: Corpus) -> Corpus:
         return replace(joined, texts=np.concatenate([train.X, test.X]))
     counts = sparse.vstack([train.counts, _in_columns_of(train, test)], format="csr")
     return replace(joined, counts=counts)
+
+
+def _with_text_labels(corpus: Corpus) -> Corpus:
+    as_text = np.frompyfunc(str, 1, 1)
+    labels = as_text(corpus.y) if corpus.y.ndim == 1 else corpus.y
+    return replace(corpus, labels=labels, categories=as_text(corpus.categories))
 
 
 def _in_columns_of(train: Corpus, test: Corpus) -> sparse.csr_array:
