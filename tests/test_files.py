@@ -1,9 +1,10 @@
 import os
 import stat
+from types import SimpleNamespace
 
 import pytest
 
-from termsieve._files import atomic_path, write_text
+from termsieve._files import atomic_path, spreadsheet_text, write_text
 from termsieve._options import option, spelt_for_notebook, spelt_for_shell
 
 
@@ -47,3 +48,32 @@ def test_an_option_is_named_in_the_callers_terms():
     with spelt_for_notebook(text="text_column"):
         assert advice() == ["text_column", "header = False", "label_separator = ';'"]
     assert advice() == ["text=", "header=False", "label_separator=';'"]
+
+
+@pytest.mark.parametrize(("platform", "is_private"), [("linux", True), ("win32", False)])
+def test_the_scratch_folder_is_private_only_where_a_moved_file_is_not_marked_by_it(
+    tmp_path, monkeypatch, platform, is_private
+):
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain.txt").touch()
+    monkeypatch.setattr("termsieve._files.sys", SimpleNamespace(platform=platform))
+    with atomic_path(tmp_path / "a") as scratch:
+        scratch.touch()
+        expected = stat.S_IFDIR | 0o700 if is_private else (tmp_path / "plain").stat().st_mode
+        assert scratch.parent.stat().st_mode == expected
+    assert (tmp_path / "a").stat().st_mode == (tmp_path / "plain.txt").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    "cell", ["=1+1", " =A1", "@SUM(A1)", "+cmd", "-A1", "-2+3+f()", "- item", "＝1", "\t1", "-1|2"]
+)
+def test_what_a_spreadsheet_would_run_gets_an_apostrophe(cell):
+    assert spreadsheet_text(cell) == f"'{cell}"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["-3%", "+44 20 7946 0000", "+1 (555) 010-0000", "-1,5", "-1e-05", "-inf", "-", "-$4", "a=b"],
+)
+def test_figures_after_a_sign_can_call_nothing_and_stay_as_they_are(cell):
+    assert spreadsheet_text(cell) == cell

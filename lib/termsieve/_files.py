@@ -1,11 +1,13 @@
-"""Writes that leave either the old file or the whole new one."""
+"""Safe writing: a file is either the old one or the whole new one, and a cell is no formula."""
 
 import os
+import re
+import secrets
 import shutil
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 # Other programs would trust these endings, and fail on the plain text behind them.
 _PROMISING_SUFFIXES = {
@@ -13,6 +15,9 @@ _PROMISING_SUFFIXES = {
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq", ".feather", ".arrow"),
     *(".json", ".jsonl", ".ndjson", ".arff", ".pkl", ".pickle", ".joblib", ".npz"),
 }
+_OPENS_A_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# Without a letter, nothing can name a function, a program or another cell: -3%, +44 20 7946 0000.
+_SIGNED_FIGURES = re.compile(r" *[+-]([\d\s.,:/%()+\-$€£¥]*|[\d.]+e[+-]?\d+|inf(inity)?)", re.I)
 
 
 @contextmanager
@@ -26,12 +31,17 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise OSError(f"{path} is not a plain file, so it is not replaced.")
     target.parent.mkdir(parents=True, exist_ok=True)
     # Beside the target, because a rename is atomic only within one file system.
-    with TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-        scratch = Path(folder) / Path(path).name
+    folder = target.parent / f".partial-{secrets.token_hex(8)}"
+    try:
+        # On Windows, a file would take the rights of a private folder along when it is moved.
+        folder.mkdir(mode=0o777 if sys.platform == "win32" else 0o700)
+        scratch = folder / Path(path).name
         yield scratch
         if target.exists():
             _copy_permissions(target, scratch)
         scratch.replace(target)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
@@ -47,6 +57,12 @@ def require_plain_name(
     suffix = Path(path).suffix.lower()
     if suffix in _PROMISING_SUFFIXES and suffix not in allowed:
         raise ValueError(f"{path} would hold plain {content}, so its name cannot end in {suffix}.")
+
+
+def spreadsheet_text(cell: str) -> str:
+    """The cell, after an apostrophe if a spreadsheet would run it as a formula."""
+    is_formula = _OPENS_A_FORMULA.match(cell) and not _SIGNED_FIGURES.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

@@ -1,10 +1,18 @@
 import csv
+import io
 import json
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from termsieve import cli
+from termsieve import TermClassifier, cli
 from termsieve.text import words
 
 MODEL = str(Path(__file__).parents[1] / "released" / "formats" / "model_format_1.json")
@@ -34,22 +42,104 @@ def test_rows_come_through_whole_in_every_batch_and_none_is_a_formula(monkeypatc
     assert capsys.readouterr().err.count("previous_because") == 1
 
 
-def test_json_rows_may_differ_in_their_fields(monkeypatch, capsys):
+def test_json_rows_may_differ_in_their_fields(monkeypatch):
     monkeypatch.setattr(words, "BATCH_DOCUMENTS", 1)
     Path("new.jsonl").write_text('{"text": "=oil"}\n{"text": "oil", "tags": [1]}\n')
-    assert cli.main(["predict", MODEL, "new.jsonl", "-o", "out.csv"]) == 2
-    assert ".jsonl" in capsys.readouterr().err and not Path("out.csv").exists()
+    assert cli.main(["predict", MODEL, "new.jsonl", "-o", "out.csv"]) == 0
+    assert [row[:2] for row in rows_of("out.csv")] == [
+        ["text", "tags"],
+        ["'=oil", ""],
+        ["oil", "[1]"],
+    ]
     assert cli.main(["predict", MODEL, "new.jsonl", "-o", "out.jsonl"]) == 0
     first, second = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert (first["text"], second["tags"], second["predicted"]) == ("=oil", [1], "crude")
+    assert "tags" not in first
 
 
 def test_an_interrupted_run_gives_one_line_and_keeps_the_old_file(monkeypatch, capsys):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("termsieve.classifier.predictor.deciding_terms", interrupt)
+    monkeypatch.setattr("termsieve.cli.predict._free_name", interrupt)
+    Path("test.csv").write_text("body,because\noil,x\n")
     Path("out.csv").write_text("old")
     assert cli.main(["predict", MODEL, "test.csv", "--text", "body", "-o", "out.csv"]) == 130
     assert capsys.readouterr().err == "termsieve predict: interrupted.\n"
     assert Path("out.csv").read_text() == "old"
+
+
+def predict(*arguments):
+    assert cli.main(["predict", *arguments]) == 0
+
+
+def json_rows(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def test_below_the_least_confidence_only_the_label_is_left_out(capsys):
+    Path("new.csv").write_text("text\noil oil\nnothing known\n")
+    predict(MODEL, "new.csv", "-o", "all.jsonl")
+    sure, unsure = json_rows("all.jsonl")
+    assert unsure["confidence"] < sure["confidence"]
+    for output in ("out.jsonl", "out.csv", "out.parquet"):
+        predict(MODEL, "new.csv", "--min-confidence", str(sure["confidence"]), "-o", output)
+    expected = [sure, unsure | {"predicted": None}]
+    assert json_rows("out.jsonl") == pq.read_table("out.parquet").to_pylist() == expected
+    assert [row[1] for row in rows_of("out.csv")] == ["predicted", "crude", ""]
+    assert "Left 1 without a label" in capsys.readouterr().err
+    predict(MODEL, "new.csv", "--min-confidence", "1", "--where", "text!=oil oil", "-o", "none.pq")
+    assert pq.read_table("none.pq")["predicted"].equals(pa.chunked_array([[None]], pa.string()))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--min-confidence 90", "from 0 to 1"),
+        ("--min-confidence nan", "from 0 to 1"),
+        ("--where body=tin -o out.parquet", "No documents of test.csv meet --where"),
+        ("-o out.json", "cannot end in .json"),
+    ],
+)
+def test_bad_input_gives_one_line_and_no_file(arguments, cause, capsys):
+    assert cli.main(["predict", MODEL, "test.csv", "--text", "body", *arguments.split()]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert cause in line and [path.name for path in Path().iterdir()] == ["test.csv"]
+
+
+@pytest.mark.parametrize("labels", [(10, 2), (True, False), ([10, 2], [2])])
+def test_a_model_trained_on_a_file_predicts_labels_of_their_type(labels):
+    things = ["old", "new", "heavy", "clean", "lost", "cheap"]
+    texts = [f"{thing} {tool}" for thing in things for tool in ("spade", "whisk")]
+    pd.DataFrame({"text": texts, "label": labels * 6}).to_parquet("a.parquet")
+    assert cli.main(["train", "a.parquet", "-k", "2", "--folds", "2", "--model", "m.json"]) == 0
+    predict("m.json", "a.parquet", "-o", "out.jsonl")
+    predict("m.json", "a.parquet", "-o", "out.parquet")
+    expected = [sorted(one) if isinstance(one, list) else one for one in labels] * 6
+    for rows in (json_rows("out.jsonl"), pq.read_table("out.parquet").to_pylist()):
+        assert repr([row["predicted"] for row in rows]) == repr(expected)
+    if not isinstance(labels[0], list):
+        assert repr(TermClassifier.load("m.json").predict(texts).tolist()) == repr(expected)
+
+
+def test_printed_lines_end_in_one_carriage_return_on_windows_too(monkeypatch):
+    Path("new.csv").write_bytes(b'text\n"oil\ngas"\n')
+    windows = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", newline="\r\n")
+    monkeypatch.setattr(sys, "stdout", windows)
+    predict(MODEL, "new.csv")
+    printed = windows.buffer.getvalue()
+    assert printed.startswith(b'text,predicted,confidence,because\r\n"oil\ngas",crude,')
+    assert printed.count(b"\r") == 2
+
+
+@pytest.mark.slow
+def test_sigterm_gives_one_line_and_leaves_no_partial_file():
+    os.mkfifo("pipe.csv")
+    command = [sys.executable, "-m", "termsieve", "predict", MODEL, "pipe.csv", "-o", "out.csv"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    with Path("pipe.csv").open("w"):  # opens once the command has begun to read
+        assert list(Path().glob(".partial-*"))
+        process.send_signal(signal.SIGTERM)
+        said = process.communicate(timeout=60)[1]
+    assert (process.returncode, said) == (143, "termsieve predict: interrupted.\n")
+    assert sorted(path.name for path in Path().iterdir()) == ["pipe.csv", "test.csv"]

@@ -1,7 +1,6 @@
 """A classifier of raw text on a few terms: training, saving, explaining and reporting it."""
 
 from termsieve.classifier.estimator import TermClassifier
-from termsieve.classifier.labelling import as_csv_parts, as_json_lines, labelled_rows
 from termsieve.classifier.linear import LinearModel, label_count_of
 from termsieve.classifier.predictor import Predictor
 from termsieve.classifier.reasons import NO_TERMS

@@ -2,11 +2,12 @@
 
 import argparse
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # imported on use, so that --help answers at once
+    from termsieve.corpora import Corpus
     from termsieve.corpora.files import CorpusFile
     from termsieve.text import TermCounter
 
@@ -21,7 +22,7 @@ class _Once(argparse.Action):
 
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
         given = vars(namespace).setdefault("given_options", {})
-        if given.setdefault(self.dest, values) != values:
+        if given.setdefault(self.dest, repr(values)) != repr(values):  # NaN is not itself
             parser.exit(2, f"{parser.prog}: {flag} is given twice, but takes one value.\n")
         setattr(namespace, self.dest, values)
 
@@ -43,17 +44,33 @@ def add_reading_arguments(
 ) -> None:
     """Declare the options of `CorpusFile`."""
     add = parser.add_argument_group("reading").add_argument
-    add("--text", action="append", metavar="COLUMN", help="default: text; repeat to join several")
+    add(
+        "--text",
+        action="append",
+        metavar="COLUMN",
+        help="default: text; repeat to join several. A column's name may be a path, as data.text",
+    )
     if labelled:
         add(
             "--label",
             action="append",
             metavar="COLUMN",
-            help="default: label; repeat if each category has a column of 0 and 1",
+            help="default: label; repeat for columns of 0 and 1, or for columns of labels",
         )
         add("--label-separator", metavar="MARK", help="between labels; default: |, and '' for none")
         add("--skip-unlabelled", action="store_true", help="leave out rows without a label")
         add("--keep-unlabelled", action="store_true", help="keep them, as in no category")
+        add(
+            "--join-repeats",
+            action="store_true",
+            help="rows with the same text are one document, with all their labels",
+        )
+    add(
+        "--where",
+        action="append",
+        metavar="COLUMN=VALUE",
+        help="keep only the rows that have this value, or with != that lack it; repeatable",
+    )
     if groups:
         add("--groups", metavar="COLUMN", help="groups, such as authors, that folds keep together")
     add(
@@ -75,7 +92,19 @@ def add_reading_arguments(
         help="whether quotation marks enclose a field; default: yes, but stop where in doubt",
     )
     add("--quote-char", metavar="MARK", help='the quotation mark; default: "')
-    add("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the part of a JSON file")
+
+
+def add_test_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options in which the reading of `--test` may differ from the corpus's."""
+    add = parser.add_argument_group("reading --test").add_argument
+    add("--test-sheet", metavar="NAME", help="in the place of --sheet; '' for none")
+    add(
+        "--test-where",
+        action="append",
+        metavar="COLUMN=VALUE",
+        help="in the place of --where; '' for all rows",
+    )
 
 
 def add_term_arguments(parser: argparse.ArgumentParser) -> None:
@@ -112,6 +141,25 @@ def corpus_file(arguments: argparse.Namespace, path: Path | None = None) -> "Cor
 
     options = _given(arguments, *(field.name for field in fields(CorpusFile) if field.kw_only))
     return CorpusFile(path or arguments.file, **options)
+
+
+def read_test(arguments: argparse.Namespace) -> "Corpus | None":
+    """The documents of `--test`, if it is given. They may all be of one category."""
+    from termsieve.corpora.files import read_documents
+
+    own: dict[str, Any] = {}
+    if arguments.test_sheet is not None:
+        own["sheet"] = arguments.test_sheet or None
+    if arguments.test_where is not None:
+        own["where"] = list(filter(None, arguments.test_where))
+    if arguments.test is None:
+        if own:
+            raise ValueError(
+                f"--test-{min(own)} needs --test FILE, which may be the corpus itself."
+            )
+        return None
+    source = replace(corpus_file(arguments, arguments.test), groups=None, **own)
+    return read_documents(source, to_score=True)
 
 
 def term_counter(arguments: argparse.Namespace) -> "TermCounter":

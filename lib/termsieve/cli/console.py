@@ -26,9 +26,9 @@ def say(message: str) -> None:
 
 
 def print_out(text: str) -> None:
-    """Print results as UTF-8, in any locale."""
+    """Print results as UTF-8 with the line ends that they have, on any system."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
         print(text, end="", flush=True)
     except BrokenPipeError:  # `| head` has seen enough

@@ -4,16 +4,27 @@ The file is streamed: memory does not grow with its documents.
 """
 
 import argparse
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from termsieve._files import atomic_path, require_plain_name
 from termsieve.cli import arguments as shared
 from termsieve.cli.console import check_targets, print_out, say, shell_messages
 
+if TYPE_CHECKING:
+    from termsieve.classifier import Predictor
+    from termsieve.corpora.files import CorpusFile, Row
+
+ANSWERS = ("predicted", "confidence", "because")
+CONFIDENCE_DECIMALS = 4
+LABEL_SEPARATOR = "|"
+
 _JSON_LINES = {".jsonl", ".ndjson"}
+_PARQUET = {".parquet", ".pq", ".parq"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +33,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help="a file from termsieve train --model")
     parser.add_argument("file", type=Path, help=shared.FILE_HELP)
     shared.add_reading_arguments(parser, labelled=False)
-    parser.add_argument_group("writing").add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help=".csv, .tsv or .jsonl; default: print CSV"
+    add = parser.add_argument_group("writing").add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help=".csv, .tsv, .jsonl or .parquet; default: print CSV",
+    )
+    add(
+        "--min-confidence",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="leave predicted empty where the confidence is below P, from 0 to 1",
     )
 
 
@@ -34,27 +57,100 @@ def run(arguments: argparse.Namespace) -> int:
     check_targets(
         {"the model": arguments.model, "the documents": arguments.file}, {"--output": output}
     )
-    require_plain_name(output or "", "CSV, TSV or JSON Lines", allowed=_JSON_LINES)
-    from termsieve.classifier import NO_TERMS, Predictor, as_csv_parts, as_json_lines, labelled_rows
+    require_plain_name(output or "", "CSV, TSV, JSON Lines or Parquet", _JSON_LINES | _PARQUET)
+    if not 0 <= (least := arguments.min_confidence) <= 1:
+        raise ValueError(f"--min-confidence must be from 0 to 1, such as 0.9, not {least:g}.")
+    from termsieve.classifier import Predictor
+    from termsieve.corpora.files import csv_parts, json_lines, write_parquet
 
     predictor, source = Predictor.load(arguments.model), shared.corpus_file(arguments)
+    suffix = output.suffix.lower() if output else ""
     seen: Counter[str] = Counter()
-
-    def tables() -> Iterator[Any]:
-        for table in labelled_rows(predictor, source):
-            seen.update(rows=len(table), guesses=int((table["because"] == NO_TERMS).sum()))
-            yield table
-
+    batches = _labelled(predictor, source, least, suffix in _JSON_LINES | _PARQUET, seen)
+    separator = "\t" if suffix in (".tsv", ".tab") else ","
     if output is None:
-        for part in as_csv_parts(tables()):
-            print_out(part.encode(errors="replace").decode().removeprefix("\ufeff"))
+        for part in csv_parts(batches, separator, ANSWERS, source.is_ragged):
+            print_out(part)
     else:
-        suffix = output.suffix.lower()
-        parts = as_csv_parts(tables(), "\t" if suffix in (".tsv", ".tab") else ",")
-        with (
-            atomic_path(output) as scratch,
-            scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
-        ):
-            file.writelines(as_json_lines(tables()) if suffix in _JSON_LINES else parts)
-    say(f"Labelled {seen['rows']:,} documents; {seen['guesses']:,} held none of the model's terms.")
+        with atomic_path(output) as scratch:
+            if suffix in _PARQUET:
+                label = predictor.categories.tolist()[0]
+                examples = ([label] if predictor.linear.label_count != "one" else label, 1.0, "")
+                write_parquet(batches, scratch, dict(zip(ANSWERS, examples, strict=True)))
+            elif suffix in _JSON_LINES:
+                _write_text(json_lines(batches), scratch)
+            else:
+                parts = csv_parts(batches, separator, ANSWERS, source.is_ragged)
+                _write_text(_marked_for_excel(parts), scratch)
+    unsure = f" Left {seen['unsure']:,} without a label, below {least:g}." if least else ""
+    say(
+        f"Labelled {seen['rows']:,} documents; {seen['guesses']:,} held none of the model's "
+        f"terms.{unsure}"
+    )
     return 0
+
+
+def _labelled(
+    predictor: "Predictor", source: "CorpusFile", least: float, has_lists: bool, seen: Counter[str]
+) -> Iterator[list["Row"]]:
+    """Batches of the file's rows, with the cells of `ANSWERS` added. `seen` counts them."""
+    from tqdm import tqdm
+
+    from termsieve.classifier import NO_TERMS
+
+    renamed: set[str] = set()
+
+    @lru_cache(maxsize=256)
+    def with_answers(names: tuple[str, ...]) -> tuple[str, ...]:
+        free = {name: _free_name(name, names) for name in ANSWERS if name in names}
+        for name in sorted(free.keys() - renamed):
+            warnings.warn(f"The file's own column {name} is kept as {free[name]}.", stacklevel=2)
+        renamed.update(free)
+        return (*(free.get(name, name) for name in names), *ANSWERS)
+
+    with tqdm(desc="labelling", unit=" documents", disable=None, leave=False, delay=2) as bar:
+        for documents, terms, rows in source.unlabelled():
+            if (terms is None) == (predictor.counter is None):
+                held, needed = ("texts", "counts") if terms is None else ("counts", "texts")
+                raise ValueError(f"{source.name} holds {held}, but this model needs {needed}.")
+            answers = _explain(predictor, documents, terms).round(
+                {"confidence": CONFIDENCE_DECIMALS}
+            )
+            columns = (answers[name].tolist() for name in ANSWERS)
+            labelled = []
+            for row, predicted, confidence, because in zip(rows, *columns, strict=True):
+                if confidence < least:
+                    predicted = None
+                elif isinstance(predicted, list) and not has_lists:
+                    predicted = LABEL_SEPARATOR.join(map(str, predicted))
+                values = (*row.values, predicted, confidence, because)
+                labelled.append(row._replace(names=with_answers(row.names), values=values))
+            seen.update(
+                rows=len(rows),
+                guesses=int((answers["because"] == NO_TERMS).sum()),
+                unsure=int((answers["confidence"] < least).sum()),
+            )
+            yield labelled
+            bar.update(len(rows))
+
+
+def _explain(predictor: "Predictor", documents: Any, terms: list[str] | None) -> Any:
+    if terms is None:
+        return predictor.answers(predictor.vectors(documents))[1]
+    return predictor.answers(predictor.vectors_of_counts(documents, terms))[1]
+
+
+def _free_name(name: str, taken: tuple[str, ...]) -> str:
+    return _free_name(f"previous_{name}", taken) if name in taken else name
+
+
+def _marked_for_excel(parts: Iterable[str]) -> Iterator[str]:
+    """Without a byte-order mark, Excel does not read UTF-8."""
+    for number, part in enumerate(parts):
+        yield "\ufeff" + part if number == 0 and not part.isascii() else part
+
+
+def _write_text(parts: Iterable[str], path: Path) -> None:
+    # UTF-8 cannot hold half of a character, so that is written as JSON would write it.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines(parts)

@@ -48,7 +48,7 @@ def _members(path: Path) -> dict[str, str]:
 
 
 def _read_member(name: str, member: str, path: Path) -> Corpus:
-    from termsieve.corpora.files.arff import read_arff_counts  # no other corpus needs it
+    from termsieve.corpora.files.arff import read_arff_counts  # no other corpus needs the readers
 
     with zipfile.ZipFile(path) as archive, archive.open(member) as file:
         counts, labels, terms = read_arff_counts(file, encoding="latin-1")

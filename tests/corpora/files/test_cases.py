@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from termsieve.cli import main
+from termsieve.corpora.files import CorpusFile, read_documents
 
 PLAIN = {"spade": (6, "garden"), "whisk": (6, "kitchen")}
 
@@ -45,6 +46,12 @@ def select(monkeypatch, capsys):
         "fasttext.txt --format fasttext",
         'single_quotes.csv --quote-char "\'"',
         "markup.csv --strip-html",
+        "accept_reject.jsonl --where answer=accept",
+        "merged_cells.xlsx --join-repeats",
+        "label_scores.jsonl",
+        "choices.csv",
+        "named_parts.json --sheet train",
+        "tabs_and_comments.arff",
     ],
 )
 def test_six_documents_in_any_layout(select, arguments):
@@ -86,9 +93,39 @@ def test_other_languages_and_counts(select, arguments, expected):
         ("no_category.svm", "--keep-unlabelled"),
         ("class_names.parquet", "--skip-unlabelled"),
         ("fasttext.txt", "--format"),
+        ("two_flags.jsonl", "--label 'label.*'"),
+        ("named_parts.json", "--sheet"),
     ],
 )
 def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(select, file, advice):
     terms, said = select(file)
     assert terms is None
     assert advice in said
+
+
+@pytest.mark.parametrize(
+    ("file", "advice"),
+    [
+        ("accept_reject.jsonl", "--where COLUMN=VALUE"),
+        ("row_per_label.csv", "--join-repeats"),
+        ("merged_cells.xlsx", "--join-repeats"),
+        ("hash_labels.csv", "--label-separator '#'"),
+    ],
+)
+def test_a_file_that_may_be_misread_gets_one_warning_with_the_option(select, file, advice):
+    warning, _ = select(f"{file} -k 2")[1].splitlines()
+    assert warning.startswith("Warning: ") and advice in warning
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "sizes"),
+    [
+        ("row_per_label.csv", {"join_repeats": True}, {"garden": 3, "kitchen": 3, "tools": 2}),
+        ("repeated_header.csv", {}, {"garden": 3, "kitchen": 3, "tools": 2}),
+        ("two_flags.jsonl", {"label": "label.*"}, {0: 3, 1: 2}),
+    ],
+)
+def test_six_documents_of_which_some_have_two_labels(file, options, sizes):
+    corpus = read_documents(CorpusFile(Path(__file__).with_name("cases") / file, **options))
+    assert len(corpus.X) == 6
+    assert dict(zip(corpus.categories, corpus.y.sum(axis=0), strict=True)) == sizes

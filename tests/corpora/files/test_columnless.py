@@ -22,12 +22,12 @@ def test_what_scikit_learn_writes_comes_back_under_the_files_numbers(tmp_path, m
     used = np.unique(values.indices)
     assert documents.terms.tolist() == [str(column + first) for column in used]
     np.testing.assert_allclose(documents.X.toarray(), values[:, used].toarray())
-    assert documents.y.tolist() == list(map(str, y))
+    assert documents.y.tolist() == y.tolist()
 
 
 def test_signs_comments_several_labels_and_hashed_features(tmp_path):
     documents = read_svmlight(tmp_path, "+1 qid:3 2:1 # note\r\n\n1.0,-1 5:0 2000000000:2\r-1\n")
-    assert documents.categories.tolist() == ["-1", "1"]
+    assert documents.categories.tolist() == [-1, 1]
     assert documents.y.tolist() == [[0, 1], [1, 1], [1, 0]]
     assert documents.terms.tolist() == ["2", "2000000000"]
     assert documents.X.toarray().tolist() == [[1, 0], [0, 2], [0, 0]]

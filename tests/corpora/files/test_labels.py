@@ -5,7 +5,13 @@ import pandas as pd
 import pytest
 
 from termsieve.corpora.files import CorpusFile, read_documents
-from termsieve.corpora.files.labels import labels_of
+from termsieve.corpora.files.labels import LabelReader
+
+
+def labels_of(value, separator="|"):
+    labels = LabelReader(["label"], separator).labels([("label", value)])
+    return tuple(sorted(set(map(str, labels or ()))))
+
 
 WRITERS = [
     list,
@@ -40,16 +46,28 @@ def test_brackets_alone_make_no_list(cell):
     assert labels_of(cell, "|") == (cell,)
 
 
-@pytest.mark.parametrize("cell", ["[a, b]", "{a,b}", "['a', 'b", "[{'id': 1}]", "[[1], [2]]"])
+@pytest.mark.parametrize("cell", ["[a, b]", "{a,b}", "['a', 'b", "[{'id': 1]", "[[1], [2]"])
 def test_a_list_that_cannot_be_read_is_shown(cell):
     with pytest.raises(ValueError, match="cannot be told apart") as caught:
         labels_of(cell, "|")
     assert repr(cell) in str(caught.value)
 
 
-@pytest.mark.parametrize("cell", ["[0, 1, 0]", "[0. 1. 1.]", [True, False, False]])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "[0, 1, 0]",
+        "[0. 1. 1.]",
+        [True, False, False],
+        [1, 1],
+        "0|0",
+        [0.9, 0.1],
+        ["no", "yes", "no"],
+        [1, -1, -1],
+    ],
+)
 def test_a_vector_of_flags_is_not_taken_for_the_labels_0_and_1(cell):
-    with pytest.raises(ValueError, match="a flag for each category"):
+    with pytest.raises(ValueError, match=r"a flag for each category.*label='label\.\*'"):
         labels_of(cell, "|")
 
 
@@ -82,3 +100,65 @@ def test_a_frame_with_nulls_of_every_kind_and_groups():
     assert corpus.y.tolist() == [[1, 0], [1, 0], [0, 1], [0, 1], [0, 0]]
     assert corpus.groups.tolist() == ["1", "1", "", "2", "2"]
     assert corpus.split.tolist() == ["train"] * 5
+
+
+@pytest.mark.parametrize("write", [lambda cell: cell, json.dumps, repr])
+@pytest.mark.parametrize(
+    ("mapping", "names"),
+    [
+        ({"a": 1.0, "b": 0.0}, ("a",)),
+        ({"a": True, "b": True, "c": None}, ("a", "b")),
+        ({"a": "no", "b": "1"}, ("b",)),
+        ({"a": 1}, ("a",)),
+        ({"a": 0, "b": 0}, ()),
+        ({"choices": ["a", "b"]}, ("a", "b")),
+        ({"choice": "yes", "other": None}, ("yes",)),
+        ({"value": {"choices": ["a"]}}, ("a",)),
+        ([{"name": "a"}, {"name": "b"}], ("a", "b")),
+    ],
+)
+def test_a_mapping_flags_its_keys_or_wraps_its_labels(write, mapping, names):
+    assert labels_of(write(mapping)) == names
+
+
+@pytest.mark.parametrize(
+    "cell", [{"id": 7, "name": "a"}, {"a": 3, "b": 1}, {"id": 2}, '[{"label": "a", "score": 0.9}]']
+)
+def test_any_other_mapping_is_shown_with_the_way_to_name_a_key(cell):
+    with pytest.raises(ValueError, match=r"the label \{.*\} is a mapping.*label='label\.KEY'"):
+        labels_of(cell)
+
+
+def test_scores_count_from_one_half_and_one_warning_says_so():
+    cells = [{"a": 0.9, "b": 0.1}, {"a": 0.5, "b": 0.7}, {"a": 0.2, "b": 0.49}, {"b": 1}]
+    with pytest.warns(UserWarning, match=r"'a': 0\.9.*0\.5 or more") as caught:
+        corpus = read_documents(pd.DataFrame({"text": list("wxyz"), "label": cells}))
+    assert (corpus.y.tolist(), len(caught)) == ([[1, 0], [1, 1], [0, 0], [0, 1]], 1)
+
+
+@pytest.mark.parametrize("write", [list, np.array, str, lambda row: " ".join(map(str, row))])
+def test_a_star_makes_each_position_a_category(write):
+    flags = [[1, 1, 0], [0, 1, 0], [0, 0, 0], [1, 0, 1], [0, 0, 1]]
+    frame = pd.DataFrame({"text": list("vwxyz"), "label": list(map(write, flags))})
+    corpus = read_documents(CorpusFile(frame, label="label.*"))
+    assert (corpus.categories.tolist(), corpus.y.tolist()) == ([0, 1, 2], flags)
+
+
+def test_several_columns_may_each_hold_a_label():
+    frame = pd.DataFrame({"text": list("xyz"), "first": ["a", "b", ""], "next": ["b", None, "a"]})
+    source = CorpusFile(frame, label=["first", "next"])
+    assert read_documents(source).y.tolist() == [[1, 1], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("x,1,0\ny,maybe,\n", "line 3: the column 'a' holds 'maybe'"),
+        ("x,oil,\ny,1,0\n", "line 3: the column 'a' holds '1'"),
+        ("x,Y,N\ny,N,N\n", "line 3: the column 'a' holds 'N'"),
+        ("x,Y,N\ny,N,Y\n", "the same labels"),
+    ],
+)
+def test_columns_that_are_neither_flags_nor_labels_are_refused(read, rows, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(f"text,a,b\n{rows}", label=["a", "b"])

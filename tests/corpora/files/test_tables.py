@@ -5,6 +5,7 @@ import json
 import lzma
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,16 +18,6 @@ LABELS = ["NA", "None", "NA", "None"]
 FRAME = pd.DataFrame({"id": range(4), "text": TEXTS, "label": LABELS})
 CSV = FRAME.to_csv(index=False, lineterminator="\n")
 JSONL = FRAME.to_json(orient="records", lines=True)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="corpus.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_documents(CorpusFile(path, **options))
-
-    return read
 
 
 def json_lines(*labels):
@@ -130,21 +121,6 @@ def test_without_a_separator_a_cell_is_one_label(read):
     assert documents.categories.tolist() == ["[1]", "a|b"]
 
 
-@pytest.mark.parametrize(
-    ("odd", "message"),
-    [
-        ("Grain", "look alike.*'Grain' and 'grain'"),
-        ("grain.", "look alike"),
-        ("1.0", "look alike.*'1' and '1.0'"),
-        ("grain;1", "label_separator=';'"),
-    ],
-)
-def test_labels_that_may_be_slips_are_kept_and_pointed_out(read, odd, message):
-    with pytest.warns(UserWarning, match=message):
-        documents = read(json_lines(*["grain", "1", odd] * 2), "a.jsonl")
-    assert odd in documents.categories
-
-
 def test_a_totals_row_is_pointed_out(read):
     with pytest.warns(UserWarning) as caught:
         read(CSV + "Total,,4\n")
@@ -161,15 +137,6 @@ def test_json_lines_may_open_with_rows_that_lack_the_label(read):
     assert read(content, "a.jsonl", skip_unlabelled=True).X.tolist() == TEXTS
     with pytest.raises(ValueError, match=r"no column 'tag'\. It names: 'text'"):
         read(content, "a.jsonl", skip_unlabelled=True, label="tag")
-
-
-def test_a_folder_of_parquet_files_is_one_table_unless_it_holds_categories(tmp_path):
-    FRAME[:3].to_parquet(tmp_path / "part.0.parquet")
-    FRAME[3:].to_parquet(tmp_path / "part.1.parquet")
-    (tmp_path / "_SUCCESS").touch()
-    assert read_documents(CorpusFile(tmp_path)).X.tolist() == TEXTS
-    (tmp_path / "crude").mkdir()
-    assert CorpusFile(tmp_path).kind == "folders"
 
 
 def test_a_format_that_cannot_fit_the_path_is_refused(read, tmp_path):
@@ -218,7 +185,7 @@ REFUSED = {
     "broken.jsonl": (JSONL + '{"text": ', "line 5 is not valid JSON"),
     "deep.jsonl": ("[" * 100_000, "not valid JSON"),
     "nested-text.jsonl": ('{"text": ["x"], "label": 1}', "line 1: the text is list"),
-    "nested-label.jsonl": (json_lines({"a": 1}), "line 1: a label must be"),
+    "nested-label.jsonl": (json_lines([[1, 2]]), "line 1: expected a text or a number"),
     "book.xlsx": ("PK", "cannot be read as a workbook"),
     "identifiers.jsonl": (json_lines(*range(2000)) + "never read", "line 1001.*1,000 categories"),
 }
@@ -267,7 +234,7 @@ def test_a_named_sheet_with_merged_labels_and_whole_numbers(read):
     content = workbook({"index": True}, notes=FRAME, Data=merged.set_index(["label", "n"]))
     documents = read(content, "a.xlsx", sheet="data")
     assert documents.X.tolist() == ["oil", "7", "x", "y"]
-    assert documents.y.tolist() == ["1", "1", "2", "2"]
+    assert documents.y.tolist() == [1, 1, 2, 2]
 
 
 @pytest.mark.parametrize(
@@ -288,39 +255,52 @@ def test_without_a_header_a_repeat_of_the_first_row_is_a_document(read):
     assert len(read("a,x\nb,y\na,x\nb,y\n", header=False, text=2, label=1).X) == 4
 
 
-def test_partitions_are_columns_and_keep_their_spelling(tmp_path):
-    frame = FRAME.assign(label=["01", "a/b c", "01", "a/b c"], year=[2020, 2020, 2021, 2021])
-    frame.to_parquet(tmp_path / "table", partition_cols=["year", "label"])
-    documents = read_documents(CorpusFile(tmp_path / "table", groups="year"))
-    assert documents.X.tolist() == TEXTS
-    assert documents.y.tolist() == frame["label"].tolist()
-    assert documents.groups.tolist() == ["2020", "2020", "2021", "2021"]
-    (tmp_path / "table" / "other").mkdir()
-    with pytest.raises(ValueError, match="is a folder"):
-        read_documents(CorpusFile(tmp_path / "table", encoding="latin-1"))
-
-
-@pytest.mark.parametrize("described", [lambda one: [one], lambda one: {"feature": one}])
-def test_hugging_face_names_a_list_of_classes(tmp_path, described):
-    features = {"label": described({"_type": "ClassLabel", "names": ["b", "a"]})}
-    table = pa.table({"text": ["x"] * 3, "label": [[0, 1], [1], [0]]})
-    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
-    pq.write_table(table.replace_schema_metadata(metadata), tmp_path / "a.parquet")
-    documents = read_documents(tmp_path / "a.parquet")
-    assert documents.categories.tolist() == ["a", "b"]
-    assert documents.y.tolist() == [[1, 1], [1, 0], [0, 1]]
-
-
 @pytest.mark.parametrize("name", ["title.csv", "array.json", "clean.parquet", "offset.xlsx"])
 def test_rows_come_with_all_their_columns_and_need_no_label(tmp_path, name):
     content = SAVED[name]
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    [(texts, table)] = CorpusFile(tmp_path / name, label="absent").rows()
+    [(texts, _, rows)] = CorpusFile(tmp_path / name, label="absent").unlabelled()
+    table = pd.DataFrame([row.values for row in rows], columns=rows[0].names)
     assert texts == TEXTS
-    assert table[list(FRAME)].astype(str).equals(FRAME.astype(str))
+    assert table.astype(str).equals(FRAME.astype(str))
 
 
 def test_a_batch_ends_at_its_size(tmp_path, monkeypatch):
     monkeypatch.setattr("termsieve.text.words.BATCH_CHARACTERS", 200)
     FRAME.assign(text="x" * 100).to_parquet(tmp_path / "a.parquet")
     assert [len(batch.labels) for batch in CorpusFile(tmp_path / "a.parquet").batches()] == [2, 2]
+
+
+def merged_sideways():
+    book = openpyxl.Workbook()
+    for row in (["text", "label"], ["x", "a", "b"], ["y", "a"], ["z", None, "b"]):
+        book.active.append(row)
+    book.active.merge_cells("B1:C1")
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+LABEL_TWICE = pd.DataFrame([["x", "a", "b"], ["y", "a", None], ["z", None, "b"]]).set_axis(
+    ["text", "label", "label"], axis=1
+)
+
+
+def parquet_with_a_label_twice():
+    columns = [pa.array(LABEL_TWICE.iloc[:, place]) for place in range(3)]
+    pq.write_table(pa.table(columns, names=list(LABEL_TWICE)), content := io.BytesIO())
+    return content.getvalue()
+
+
+TWICE = {
+    "a.csv": LABEL_TWICE.to_csv(index=False),
+    "short.csv": "text,Label,LABEL\nx,a,b\ny,a\nz,,b\n",
+    "a.xlsx": workbook(rows=LABEL_TWICE),
+    "merged.xlsx": merged_sideways(),
+    "a.parquet": parquet_with_a_label_twice(),
+    "a.jsonl": '{"text": "x", "label": "a", "label": "b"}\n' + json_lines("a", "b"),
+}
+
+
+@pytest.mark.parametrize("name", TWICE)
+def test_columns_that_share_the_labels_name_give_their_labels_together(read, name):
+    assert read(TWICE[name], name).y.tolist() == [[1, 1], [1, 0], [0, 1]]

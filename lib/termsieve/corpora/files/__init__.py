@@ -3,8 +3,9 @@
 from termsieve.corpora.files.census import warn_of_slips
 from termsieve.corpora.files.labels import membership_of
 from termsieve.corpora.files.lines import read_lines
-from termsieve.corpora.files.rows import Columns, Layout, check_columns, records_of
+from termsieve.corpora.files.rows import Columns, Conditions, Layout, Row, check_columns, records_of
 from termsieve.corpora.files.source import CorpusFile, Table, as_source, read_documents
 from termsieve.corpora.files.typed import read_frame
+from termsieve.corpora.files.writing import csv_parts, json_lines, write_parquet
 
 __all__ = ["CorpusFile", "read_documents"]

@@ -81,11 +81,11 @@ def read_fasttext(path: Path, layout: Layout) -> Iterator[Row]:
 
 def read_folders(path: Path, layout: Layout) -> Iterator[Row]:
     """Files with the same name and text in several folders are one document with several labels."""
-    names, encoding = (*layout.own_names, "file"), layout.encoding
+    names = (*layout.own_names, "file")
     folders = [entry for entry in _entries(path) if entry.is_dir()]
-    if not folders and not layout.columns("label"):  # new documents, which need no category
+    if not folders and layout.verbatim:  # new documents, which need no category
         for file in _entries(path):
-            yield Row(str(file), names[::2], (_read_document(file, encoding), _spelt(file.name)))
+            yield Row(str(file), names[::2], (_read_document(file, layout), _spelt(file.name)))
         return
     if not folders:
         raise ValueError(
@@ -104,7 +104,7 @@ def read_folders(path: Path, layout: Layout) -> Iterator[Row]:
     for name in sorted(holders):
         categories = defaultdict(list)
         for folder in holders[name]:
-            categories[_read_document(folder / name, encoding)].append(folder.name)
+            categories[_read_document(folder / name, layout)].append(folder.name)
         for text, labels in categories.items():
             yield Row(
                 str(path / labels[0] / name), names, (text, [*map(_spelt, labels)], _spelt(name))
@@ -120,9 +120,9 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
 
 
-def _read_document(path: Path, encoding: str) -> str:
+def _read_document(path: Path, layout: Layout) -> str:
     lines, characters = [], 0
-    for line in read_lines(path, encoding):
+    for line in read_lines(path, layout.encoding, layout.verbatim):
         lines.append(line)
         characters += len(line)
         if characters > limits.DOCUMENT_CHARACTERS:

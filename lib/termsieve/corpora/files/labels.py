@@ -1,78 +1,138 @@
-"""From the label cells of a row to its categories."""
+"""From the label cells of a row to its categories, by the same rules for every format."""
 
-import ast
-import json
-import math
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from termsieve._options import option
+from termsieve.corpora.files.cells import (
+    COLLECTIONS,
+    is_null,
+    looks_like_a_list,
+    name_of,
+    plain_value,
+    written_in,
+)
 from termsieve.text import Numbering
 
-_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
-_YES = re.compile(r"1(\.0*)?(e\+?0+)?|true|yes")
-_NO = re.compile(r"0(\.0*)?(e\+?0+)?|false|no|")
+# None is a row without a label. An empty list is a document in no category: its flags are all 0.
+Labels = list[str | int] | None
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_NUMBER = r"[-+]?\d++(?:\.\d*+)?(?:e[-+]?\d++)?"
-_VALUE = rf"{_QUOTED}|{_NUMBER}|None|null|nan|NaN"
-# NumPy 2 shows the items of a list as np.str_('grain'); Python 2 showed u'grain'.
-_ITEM = re.compile(rf"(?:np\.\w+\(({_VALUE})\)|u?({_VALUE}))(?:\s*,\s*|\s+|\Z)")
-# NumPy's arrays, Python's frozen sets and R's vectors, around a list or in its place.
-_CALL = re.compile(
-    r"(?:np\.|numpy\.)?(?:array|frozenset|set|list|tensor|c)\((.*?)(?:,\s*dtype=[^,]*)?\)", re.S
-)
-_BRACKETS = {"[": "]", "(": ")", "{": "}"}
-# What is left of a list that cannot be read: it opens like one, or is words between commas.
-_LIKE_A_LIST = re.compile(
-    r"""[\[({]\s*(?:['"\[({]|np\.|b')|\[[^\],]*,[^\]]*\]\Z|\{[^},]*,[^}]*\}\Z"""
-)
+LEAST_SCORE = 0.5  # at which a category holds
+
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_FLAG_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 
 
-def labels_of(value: object, separator: str) -> tuple[str, ...]:
-    """The distinct labels in a value. Only a blank or a null is none: "NA" is a label."""
-    if isinstance(value, str):
-        return _split(value, separator)
-    return _of_list(value) if isinstance(value, _COLLECTIONS) else _distinct([name_of(value)])
+class LabelReader:
+    """Reads the labels of one file. Only a blank or a null is no label: "NA" is one."""
 
+    def __init__(self, columns: Sequence[str], separator: str) -> None:
+        self._columns, self._separator = columns, separator
+        self._of_text = lru_cache(maxsize=4096)(self._parsed)
+        self._columns_are_flags: bool | None = None  # as the first labelled row shows
+        self._has_warned_of_scores = False
 
-def flagged_labels(cells: dict[str, object]) -> tuple[str, ...] | None:
-    """The columns that hold a 1, where each is a category; None if all are blank."""
-    flags = {column: name_of(cell).lower() for column, cell in cells.items()}
-    for column, flag in flags.items():
-        if not (_NO.fullmatch(flag) or _YES.fullmatch(flag)):
+    def labels(self, cells: Sequence[tuple[str, object]]) -> Labels:
+        """The labels of a row, given the name and the value of each of its label cells."""
+        if len(self._columns) > 1:
+            return self._of_columns(cells)
+        return _together(self._of_value(value) for _, value in cells)
+
+    def _of_value(self, value: Any) -> Labels:
+        if isinstance(value, str):
+            return self._of_text(value)
+        if isinstance(value, Mapping):
+            return self._of_mapping(value)
+        return self._of_list(list(value)) if isinstance(value, COLLECTIONS) else _single(value)
+
+    def _parsed(self, cell: str) -> Labels:
+        if not self._separator:
+            return _single(cell)
+        if (written := written_in(cell)) is not None:
+            return self._of_value(written)
+        if looks_like_a_list(cell):
             raise ValueError(
-                f"the column {column!r} holds {cells[column]!r:.40}. Where {option('label')} names "
-                "several columns, each is a category and holds 1 or 0, true or false, yes or no"
+                f"the labels in {cell!r:.60} cannot be told apart. Write a list as ['a', 'b'] or "
+                f"a|b, or pass {option('label_separator', '')} if each cell is one label"
             )
-    if not any(flags.values()):
-        return None
-    return _distinct(name_of(column) for column, flag in flags.items() if _YES.fullmatch(flag))
+        # A space stands for any blank, such as a line break.
+        return self._of_list(cell.split(None if self._separator == " " else self._separator))
+
+    def _of_list(self, items: Sequence[Any]) -> Labels:
+        if any(isinstance(item, Mapping) for item in items):
+            return _together(map(self._of_value, items))
+        labels = _together(map(_single, items))
+        if labels and _are_flags_by_position(labels):
+            raise ValueError(
+                f"the list [{', '.join(map(str, labels)):.40}] seems to hold a flag for each "
+                f"category, not labels. {by_position(self._columns[0])}"
+            )
+        return labels
+
+    def _of_mapping(self, mapping: Mapping[Any, Any]) -> Labels:
+        """A mapping flags its keys as categories, or else wraps the labels under its one key."""
+        filled = {key: value for key, value in mapping.items() if not is_null(value)}
+        values = list(filled.values())
+        if len(values) == 1 and isinstance(values[0], (str, Mapping, *COLLECTIONS)):
+            return self._of_value(values[0])
+        if any(_score(value) is None for value in values):
+            raise ValueError(
+                f"the label {dict(mapping)!r:.60} is a mapping, but not of categories to flags or "
+                f"to scores from 0 to 1. Pass {option('label', f'{self._columns[0]}.KEY')} with "
+                f"the key that holds the labels, one of: {', '.join(map(str, mapping)):.120}"
+            )
+        return self._flagged(list(filled.items()))
+
+    def _of_columns(self, cells: Sequence[tuple[str, object]]) -> Labels:
+        """Several columns are a flag for each category, or else a label each."""
+        filled = [(name, value) for name, value in cells if not _is_blank(value)]
+        if not filled:
+            return None
+        if self._columns_are_flags is None:
+            self._columns_are_flags = any(_is_number_or_flag(value) for _, value in filled)
+        if self._columns_are_flags:
+            odd = [cell for cell in filled if _score(cell[1]) is None]
+        else:
+            # The same label twice is how flags such as Y and N show.
+            texts = [str(value) for _, value in filled]
+            odd = [
+                (name, value)
+                for name, value in filled
+                if _is_number_or_flag(value) or texts.count(str(value)) > 1
+            ]
+        if odd:
+            raise ValueError(
+                f"the column {odd[0][0]!r} holds {odd[0][1]!r:.40}. Where {option('label')} names "
+                "several columns, either each is a category and holds 1 or 0, true or false, yes "
+                "or no, or each holds the name of a different category"
+            )
+        if self._columns_are_flags:
+            return self._flagged(filled)
+        return _together(self._of_value(value) for _, value in filled)
+
+    def _flagged(self, flags: Sequence[tuple[Any, object]]) -> Labels:
+        if all(_is_blank(value) for _, value in flags):
+            return None
+        scores = [(category, _score(value) or 0) for category, value in flags]
+        if not self._has_warned_of_scores and any(0 < score < 1 for _, score in scores):
+            self._has_warned_of_scores = True
+            warnings.warn(
+                f"Some labels are scores, as in {dict(flags)!r:.60}. A document is in each "
+                f"category whose score is {LEAST_SCORE} or more.",
+                stacklevel=2,
+            )
+        return _together(_single(name) for name, score in scores if score >= LEAST_SCORE) or []
 
 
-def is_null(value: object) -> bool:
-    """Whether a value is one of Python's, NumPy's or pandas's marks of a missing one."""
-    if isinstance(value, float | np.floating):
-        return math.isnan(value)
-    return value is None or value is pd.NA or value is pd.NaT
-
-
-def name_of(value: object) -> str:
-    """One spelling for all the ways to encode a label or a group; "" for none."""
-    if is_null(value):
-        return ""
-    if isinstance(value, (*_COLLECTIONS, dict, bytes)):
-        raise ValueError(f"a label must be a text or a number, not {value!r:.40}")
-    if isinstance(value, float | np.floating) and value.is_integer():
-        value = int(value)
-    valid = str(value).encode(errors="replace").decode()
-    return " ".join(unicodedata.normalize("NFC", valid).split())
+def by_position(column: str) -> str:
+    """How to read a list of flags."""
+    return f"Pass {option('label', f'{column}.*')} to make each position a category"
 
 
 def membership_of(labels: Sequence[tuple[str, ...]], columns: Numbering) -> sparse.csr_array:
@@ -83,67 +143,52 @@ def membership_of(labels: Sequence[tuple[str, ...]], columns: Numbering) -> spar
     return sparse.csr_array(entries, shape=(len(labels), len(columns)))
 
 
-@lru_cache(maxsize=4096)
-def _split(cell: str, separator: str) -> tuple[str, ...]:
-    if not separator:
-        return _distinct([name_of(cell)])
-    items = written_list(cell)
-    return _distinct(map(name_of, cell.split(separator))) if items is None else _of_list(items)
+def in_own_type(names: Iterable[str], types: set[type]) -> np.ndarray:
+    """The categories in order: as booleans or whole numbers if every label was one, else texts."""
+    names = sorted(names)
+    if types == {bool}:
+        return np.array([name == "True" for name in names])
+    if types == {int} and all(abs(int(name)) < 2**63 for name in names):
+        return np.array(sorted(map(int, names)), dtype=np.int64)
+    return np.array(names, dtype=object)
 
 
-def _of_list(items: Iterable[object]) -> tuple[str, ...]:
-    names = list(map(name_of, items))
-    if len(names) > 2 and (set(names) <= {"0", "1"} or set(names) <= {"False", "True"}):
-        raise ValueError(
-            f"the list [{', '.join(names):.40}] holds a flag for each category, not labels. List "
-            f"the categories instead, or give each a column and name them all with "
-            f"{option('label')}"
-        )
-    return _distinct(names)
+def _single(value: object) -> Labels:
+    label = plain_value(value)
+    return None if label == "" else [label]
 
 
-def _distinct(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(names) - {""}))
+def _together(parts: Iterable[Labels]) -> Labels:
+    given = [part for part in parts if part is not None]
+    return [label for part in given for label in part] if given else None
 
 
-def written_list(cell: str) -> list[object] | None:
-    """The items of ['a', 'b'], ['a' 'b'], ('a',), {'a'} or [0. 2.]; None for a plain label."""
-    cell = cell.strip()
-    call = _CALL.fullmatch(cell)
-    inner = call[1].strip() if call else cell
-    bracketed = len(inner) > 1 and _BRACKETS.get(inner[0]) == inner[-1]
-    if call or bracketed:
-        items = _items(inner[1:-1].strip() if bracketed else inner)
-        # A tuple of one has a comma, so (1) is a plain label.
-        is_plain = cell[0] == "(" and "," not in cell and items
-        if items is not None and not is_plain:
-            return items
-    if _LIKE_A_LIST.match(inner):
-        raise ValueError(
-            f"the labels in {cell!r:.60} cannot be told apart. Write a list as ['a', 'b'] or a|b, "
-            f"or pass {option('label_separator', '')} if each cell is one label"
-        )
-    return None
+def _is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else is_null(value)
 
 
-def _items(text: str) -> list[object] | None:
-    items, position = [], 0
-    while position < len(text):
-        if not (item := _ITEM.match(text, position)):
-            return None
-        try:
-            items.append(_value(item[1] or item[2]))
-        except (ValueError, SyntaxError):
-            return None
-        position = item.end()
-    return items
-
-
-def _value(written: str) -> object:
-    if written[0] == '"':
-        return json.loads(written, strict=False)
-    if written[0] == "'":
-        return ast.literal_eval(written) if "\\" in written else written[1:-1]
-    if written[0] in "nN":
+def _as_number(value: object) -> float | None:
+    if isinstance(value, (Mapping, *COLLECTIONS)):
         return None
-    return written if written.lstrip("+-").isdecimal() else float(written)
+    name = name_of(value).lower()
+    return float(name) if NUMBER.fullmatch(name) else _FLAG_WORDS.get(name)
+
+
+def _is_number_or_flag(value: object) -> bool:
+    return _as_number(value) is not None
+
+
+def _score(value: object) -> float | None:
+    """A flag as 0 or 1, and a number between them as itself. None for all else."""
+    number = _as_number(value)
+    return number if number is not None and 0 <= number <= 1 else None
+
+
+def _are_flags_by_position(labels: Sequence[object]) -> bool:
+    """[1, 1] and [0.9, 0.1] are no labels. [1, 0] may be two, which only the whole corpus shows."""
+    if len(labels) < 2:
+        return False
+    numbers = [number for number in map(_as_number, labels) if number is not None]
+    if len(numbers) < len(labels) or any(abs(number) > 1 for number in numbers):
+        return False
+    return len(set(numbers)) < len(numbers) or not all(map(float.is_integer, numbers))

@@ -10,6 +10,9 @@ OCCURRING_PAIRS = 30_000_000  # of a term and a category that holds it
 GREEDY_DOCUMENTS = 50_000
 GREEDY_CELLS = 20_000_000
 
+# Repeats are noticed of this many distinct texts, the first ones.
+TEXTS_REMEMBERED = 100_000
+
 # For a corpus that is read whole rather than streamed.
 DOCUMENTS_IN_MEMORY = 1_000_000
 CHARACTERS_IN_MEMORY = 1_000_000_000

@@ -80,12 +80,12 @@ def open_bytes(path: Path, decompress: bool = True) -> Iterator[IO[bytes]]:
             raise OSError(f"{path} cannot be read: {error}") from error
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
-    """The lines of a file, each ending in a line feed whatever system wrote it."""
-    return whole_lines(read_pieces(path, encoding), path)
+def read_lines(path: Path, encoding: str, verbatim: bool = False) -> Iterator[str]:
+    """The lines of a file. Unless `verbatim`, each ends in a line feed whatever system wrote it."""
+    return whole_lines(read_pieces(path, encoding, verbatim), path, verbatim)
 
 
-def read_pieces(path: Path, encoding: str) -> Iterator[str]:
+def read_pieces(path: Path, encoding: str, verbatim: bool = False) -> Iterator[str]:
     """The text of a file in lines, with a line past the limit cut into several pieces."""
     file: Any
     with open_bytes(path) as file:
@@ -97,7 +97,7 @@ def read_pieces(path: Path, encoding: str) -> Iterator[str]:
                     "usual ending; if it is a document, convert it to text or move it away."
                 )
         try:
-            with io.TextIOWrapper(file, encoding=encoding) as text:
+            with io.TextIOWrapper(file, encoding, newline="" if verbatim else None) as text:
                 while piece := text.readline(limits.DOCUMENT_CHARACTERS + 1):
                     yield piece
         except UnicodeError as error:
@@ -110,8 +110,9 @@ def read_pieces(path: Path, encoding: str) -> Iterator[str]:
             raise ValueError(f"Unknown encoding {encoding!r}.") from error
 
 
-def whole_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
+def whole_lines(pieces: Iterable[str], path: Path, verbatim: bool = False) -> Iterator[str]:
     """The pieces of `read_pieces`, each of which must be a whole line."""
+    first = ""
     for number, line in enumerate(pieces, start=1):
         if len(line) > limits.DOCUMENT_CHARACTERS:
             raise too_long(f"{path}, line {number}")
@@ -120,8 +121,10 @@ def whole_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
                 f"{path} opens with a NUL byte. If it is UTF-16, pass "
                 f"{option('encoding', 'utf-16-le')} or utf-16-be."
             )
-        # Files joined end to end have a byte-order mark at each joint.
-        yield line.removeprefix("\ufeff")
+        # Files joined end to end have a byte-order mark at each joint, where the header repeats.
+        unmarked = line.removeprefix("\ufeff")
+        first = first or unmarked
+        yield line if verbatim and unmarked != first else unmarked
 
 
 def too_long(place: str) -> ValueError:

@@ -1,20 +1,27 @@
 """The rows that every reader gives, and the way from a row to a document with its labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from numbers import Number
 from typing import Any, NamedTuple
 
-import numpy as np
+import pyarrow as pa
 
 from termsieve._options import option
 from termsieve.corpora.files import limits
-from termsieve.corpora.files.labels import flagged_labels, is_null, labels_of, name_of
+from termsieve.corpora.files.cells import is_null, name_of, reach, written_in
+from termsieve.corpora.files.labels import LabelReader
 from termsieve.corpora.files.lines import too_long
 from termsieve.text import fold
 
 Columns = str | int | Sequence[str | int]
+Conditions = str | Sequence[str] | Mapping[Any, Any]
 
+_CONDITION = re.compile(r"(.+?)\s*(!=|==?)(.*)", re.S)
 _NAMES_SHOWN = 20
 
 
@@ -24,6 +31,8 @@ class Row(NamedTuple):
     place: str
     names: tuple[str, ...]
     values: Sequence[Any]
+    # From Parquet: the batch that holds the first cells in their own types, and this row's place.
+    stored: tuple[pa.RecordBatch, int] | None = None
 
 
 class Counts(NamedTuple):
@@ -31,6 +40,16 @@ class Counts(NamedTuple):
 
     values: dict[int, float]
     terms: Sequence[str]
+
+
+class Record(NamedTuple):
+    """One document, checked. Its labels are texts, whatever types they had in the file."""
+
+    row: Row
+    content: str | Counts
+    labels: tuple[str, ...]
+    label_types: tuple[type, ...]
+    group: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,64 +69,55 @@ class Layout:
     label_separator: str = "|"
     skip_unlabelled: bool = False
     keep_unlabelled: bool = False
+    where: Conditions | None = None
+    join_repeats: bool = False
 
     def columns(self, role: str) -> list[str]:
-        """The names given for "text", "label" or "groups"."""
-        given = getattr(self, role)
-        if given is None:
-            return []
-        several = hasattr(given, "__len__") and not isinstance(given, str)
-        return list(map(str, given if several else [given]))
+        """The names given for "text", "label", "groups" or "where"."""
+        if role == "where":
+            return list(dict.fromkeys(column for column, _ in self.conditions))
+        return list(map(str, _listed(getattr(self, role))))
+
+    @cached_property
+    def conditions(self) -> dict[tuple[str, bool], set[str]]:
+        """For a column, and whether a row must have or must lack them: the values of `where`."""
+        conditions = defaultdict(set)
+        if isinstance(self.where, Mapping):
+            for column, values in self.where.items():
+                conditions[str(column), True] = set(map(_comparable, _listed(values) or [None]))
+            return conditions
+        for given in _listed(self.where or None):
+            if not (parts := _CONDITION.fullmatch(str(given).strip())):
+                raise ValueError(
+                    f"{option('where')} takes COLUMN=VALUE or COLUMN!=VALUE, not {given!r:.60}."
+                )
+            conditions[parts[1], parts[2] != "!="].add(_comparable(parts[3]))
+        return conditions
 
     @property
     def wanted(self) -> list[tuple[str, str]]:
         """The role and the name of every column that is read."""
-        return [(role, name) for role in ("text", "label", "groups") for name in self.columns(role)]
+        roles = ("text", "label", "groups", "where")
+        return [(role, name) for role in roles for name in self.columns(role)]
+
+    @property
+    def verbatim(self) -> bool:
+        """Rows that are read without labels will be written out again, so none is tidied."""
+        return not self.columns("label")
 
     @property
     def own_names(self) -> tuple[str, str]:
         """For a format without columns: the names under which its text and labels are asked for."""
         return self.columns("text")[0], (self.columns("label") or ["label"])[0]
 
-    def places(self, names: Sequence[str], where: str, advice: str = "") -> list[int]:
-        """Where each of `wanted` stands among `names`."""
-        return [find_column(role, name, names, where, advice) for role, name in self.wanted]
-
-
-def places_of(wanted: str, names: Sequence[str]) -> list[int]:
-    """Where a column's name stands: as written, or else whatever its case and spacing."""
-    exact = [place for place, name in enumerate(names) if name == wanted]
-    return exact or [place for place, name in enumerate(names) if _plain(name) == _plain(wanted)]
-
-
-def find_column(
-    role: str, wanted: str, names: Sequence[str], where: str, advice: str = "", what: str = "column"
-) -> int:
-    """The one place of a column's name."""
-    places = places_of(wanted, names)
-    if len(places) > 1:
-        raise ValueError(f"{where} has {len(places)} columns named {wanted!r}. Rename all but one.")
-    if not places:
-        listed = ", ".join(f"{name!r:.40}" for name in names[:_NAMES_SHOWN])
-        more = ", …" if len(names) > _NAMES_SHOWN else ""
-        raise ValueError(
-            f"{where} has no {what} {wanted!r}. It names: {listed or 'none'}{more}. "
-            f"Choose one with {option(role)}.{advice}"
-        )
-    return places[0]
-
-
-def _plain(name: str) -> str:
-    return " ".join(fold(name).split())
-
-
-class Record(NamedTuple):
-    """One document, checked."""
-
-    row: Row
-    content: str | Counts
-    labels: tuple[str, ...]
-    group: str | None
+    def places(self, names: Sequence[str], source: str, advice: str = "") -> list[int]:
+        """Where the columns of `wanted` stand among `names`. Each must be there."""
+        places = []
+        for role, name in self.wanted:
+            if not (found := locate(role, name, names, source)[0]):
+                raise no_such(role, name, names, source, advice)
+            places += found
+        return places
 
 
 def check_columns(layout: Layout) -> None:
@@ -125,62 +135,196 @@ def check_columns(layout: Layout) -> None:
         raise ValueError(f"The text and the label are both the column {min(both)!r}.")
 
 
+def places_of(wanted: str, names: Sequence[str]) -> list[int]:
+    """Where a name stands: as written, or else whatever its case and spacing."""
+    exact = [place for place, name in enumerate(names) if name == wanted]
+    return exact or [place for place, name in enumerate(names) if _plain(name) == _plain(wanted)]
+
+
+def split_path(wanted: str, names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
+    """The places of the column that a name such as `labels.name` opens with, and the rest of it."""
+    steps = wanted.split(".")
+    for length in range(len(steps), 0, -1):
+        if places := places_of(".".join(steps[:length]), names):
+            return places, tuple(steps[length:])
+    return [], ()
+
+
+def locate(
+    role: str, wanted: str, names: Sequence[str], source: str
+) -> tuple[list[int], tuple[str, ...]]:
+    """As `split_path`. Issue trackers write a column for each label, all under one name."""
+    places, path = split_path(wanted, names)
+    if len(places) > 1 and role not in ("label", "where"):
+        raise ValueError(
+            f"{source} has {len(places)} columns named {wanted!r}. Rename all but one."
+        )
+    return places, path
+
+
+def place_of(role: str, wanted: str, names: Sequence[str], source: str, what: str) -> int:
+    """The place of the one sheet, part or attribute of a name."""
+    if len(places := places_of(wanted, names)) != 1:
+        raise no_such(role, wanted, names, source, what=what)
+    return places[0]
+
+
+def no_such(
+    role: str,
+    wanted: str,
+    names: Sequence[str],
+    source: str,
+    advice: str = "",
+    what: str = "column",
+) -> ValueError:
+    """The error for a name that the file lacks."""
+    listed = ", ".join(f"{name!r:.40}" for name in names[:_NAMES_SHOWN])
+    more = ", …" if len(names) > _NAMES_SHOWN else ""
+    return ValueError(
+        f"{source} has no {what} {wanted!r}. It names: {listed or 'none'}{more}. "
+        f"Choose one with {option(role)}.{advice}"
+    )
+
+
 def records_of(rows: Iterable[Row], layout: Layout, advice: str = "") -> Iterator[Record]:
-    """Each row's text, labels and group. `advice` is for a row without a label."""
-    n_texts, n_labels = len(layout.columns("text")), len(layout.columns("label"))
-    where = ""
-
-    @lru_cache(maxsize=256)  # in JSON, each row has its own names
-    def places_in(names: tuple[str, ...]) -> tuple[list[int], list[int], list[int]]:
-        places = layout.places(names, where)
-        read = places[: n_texts + n_labels]
-        if len(set(read)) < len(read):
-            twice = names[max(read, key=read.count)]
-            raise ValueError(f"The column {twice!r} is named twice, as text or as label.")
-        return read[:n_texts], read[n_texts:], places[len(read) :]
-
+    """The text, labels and group of each row that is kept. `advice` is for one without a label."""
+    picker = _Picker(layout)
+    reader = LabelReader(layout.columns("label"), layout.label_separator)
+    is_labelled, is_grouped = not layout.verbatim, bool(layout.columns("groups"))
     for row in rows:
-        where, names, values = row
-        texts, label_places, groups = places_in(names)
-        content = _content([values[place] for place in texts], where)
+        picker.turn_to(row)
         try:
-            if n_labels > 1:
-                labels = flagged_labels({names[place]: values[place] for place in label_places})
-            elif n_labels:
-                labels = labels_of(values[label_places[0]], layout.label_separator) or None
-            else:
-                labels = ()
-            group = name_of(values[groups[0]]) if groups else None
-        except ValueError as error:
-            raise ValueError(f"{where}: {error}.") from error
+            if layout.conditions and not _meets(picker, layout):
+                continue
+            content = _content(picker.cells("text"))
+            labels = reader.labels(picker.cells("label")) if is_labelled else []
+            group = _group(picker.cells("groups")) if is_grouped else None
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{row.place}: {error}.") from error
+        if isinstance(content, str) and len(content) > limits.DOCUMENT_CHARACTERS:
+            raise too_long(row.place)
         if labels is None and layout.skip_unlabelled:
             continue
         if labels is None and not layout.keep_unlabelled:
+            picker.require("label")
             raise ValueError(
-                f"{where} has no label. Give it one; or pass {option('skip_unlabelled', True)} to "
-                f"leave out such rows, or {option('keep_unlabelled', True)} if they are documents "
-                f"in no category.{advice}"
+                f"{row.place} has no label. Give it one; or pass "
+                f"{option('skip_unlabelled', True)} to leave out such rows, or "
+                f"{option('keep_unlabelled', True)} if they are documents in no category.{advice}"
             )
-        yield Record(row, content, labels or (), group)
+        names, types = sorted(set(map(str, labels or ()))), map(type, labels or ())
+        yield Record(row, content, tuple(names), tuple(types), group)
+    picker.require("where", "text", "label", "groups")
 
 
-def _content(cells: Sequence[Any], place: str) -> str | Counts:
+class _Picker:
+    """Takes the wanted cells from each row.
+
+    A key that a JSON object lacks is a null, as Spark writes it. But some row must have the key.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._wanted = layout.wanted
+        self._plan_for = lru_cache(maxsize=256)(self._planned)  # each row may have its own names
+        self._found: set[str] = set()
+        self._lacking: dict[str, tuple[Sequence[str], str]] = {}
+
+    def turn_to(self, row: Row) -> None:
+        self._row = row
+        self._plan = self._plan_for(row.names)
+
+    def cells(self, role: str, only: str | None = None) -> list[tuple[str, Any]]:
+        """The name and the value of each of the row's cells in a role, or in one column of it."""
+        cells = []
+        for name, place, path in self._plan[role]:
+            if only not in (None, name):
+                continue
+            value = self._row.values[place]
+            if not path:
+                cells.append((self._row.names[place], value))
+                continue
+            try:
+                value = reach(value, path)
+            except KeyError as error:
+                self._lacking.setdefault(name, (error.args[0], self._row.place))
+                continue
+            items = value if isinstance(value, list) else [value]
+            if not all(map(is_null, items)):
+                self._found.add(name)
+            # The texts of a list, such as the messages of a thread, are joined as columns are.
+            cells += [(path[-1], item) for item in (items if role == "text" else [value])]
+        return cells
+
+    def require(self, *roles: str) -> None:
+        """Refuse a name in these roles that no row has had so far."""
+        for role, name in self._wanted:
+            if role in roles and name in self._lacking and name not in self._found:
+                raise no_such(role, name, *self._lacking[name])
+
+    def _planned(self, names: tuple[str, ...]) -> dict[str, list[tuple[str, int, Sequence[str]]]]:
+        plan: dict[str, list[Any]] = defaultdict(list)
+        for role, name in self._wanted:
+            places, path = locate(role, name, names, self._row.place)
+            plan[role] += [(name, place, path) for place in places]
+            if not places:
+                self._lacking.setdefault(name, (names, self._row.place))
+            elif not path:
+                self._found.add(name)
+        read = [(place, path) for _, place, path in plan["text"] + plan["label"]]
+        if len(set(read)) < len(read):
+            twice = names[max(read, key=read.count)[0]]
+            raise ValueError(f"The column {twice!r} is named twice, as text or as label.")
+        return plan
+
+
+def _meets(picker: _Picker, layout: Layout) -> bool:
+    """Whether a row meets all conditions. A cell that holds a list has each of its values."""
+    for (column, must_have), values in layout.conditions.items():
+        held = set()
+        for _, cell in picker.cells("where", column):
+            written = written_in(cell) if isinstance(cell, str) else None
+            held |= set(map(_comparable, _listed(written if isinstance(written, list) else cell)))
+        if values.isdisjoint(held - {""} or {""}) == must_have:
+            return False
+    return True
+
+
+def _content(cells: Sequence[tuple[str, Any]]) -> str | Counts:
     """The texts of a row, joined. A null text is an empty one."""
-    if isinstance(cells[0], Counts):
-        return cells[0]
-    texts = [cell if isinstance(cell, str) else _as_text(cell, place) for cell in cells]
-    text = texts[0] if len(texts) == 1 else "\n".join(texts)
-    if len(text) > limits.DOCUMENT_CHARACTERS:
-        raise too_long(place)
-    return text
+    if cells and (isinstance(first := cells[0][1], Counts) or len(cells) == 1):
+        return first if isinstance(first, str | Counts) else _as_text(*cells[0])
+    return "\n".join(_as_text(*cell) for cell in cells)
 
 
-def _as_text(cell: object, place: str) -> str:
+def _as_text(column: str, cell: object) -> str:
     if is_null(cell):
         return ""
-    if not isinstance(cell, int | float | np.number):
-        advice = " From pandas, write JSON with orient='records'." if isinstance(cell, dict) else ""
-        raise ValueError(
-            f"{place}: the text is {type(cell).__name__}, not a string: {cell!r:.40}.{advice}"
+    if isinstance(cell, str | Number | datetime.date | datetime.time | datetime.timedelta):
+        return str(cell)
+    advice = ""
+    if isinstance(cell, dict):
+        advice = (
+            f". Name a key, as in {option('text', f'{column}.KEY')}; or, from pandas, write JSON "
+            "with orient='records'"
         )
-    return str(cell)
+    raise ValueError(f"the text is {type(cell).__name__}, not a string: {cell!r:.40}{advice}")
+
+
+def _group(cells: Sequence[tuple[str, Any]]) -> str:
+    return name_of(cells[0][1]) if cells else ""
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    is_several = hasattr(given, "__len__") and not isinstance(given, str | bytes | Mapping)
+    return list(given) if is_several else [given]
+
+
+def _plain(name: str) -> str:
+    return fold(name_of(name))
+
+
+def _comparable(value: object) -> str:
+    """Whatever its case and spacing, and 2.0 as 2, since pandas writes so beside a null."""
+    return re.sub(r"\A(-?\d+)\.0+\Z", r"\1", fold(name_of(value)))

@@ -15,7 +15,7 @@ from termsieve._options import option, require_one_of
 from termsieve.corpora.corpus import Corpus
 from termsieve.corpora.files import limits
 from termsieve.corpora.files.arff import counts_matrix, read_arff
-from termsieve.corpora.files.census import with_census
+from termsieve.corpora.files.census import empty, with_census, with_repeats_joined
 from termsieve.corpora.files.columnless import (
     FeatureLine,
     parse_features,
@@ -23,7 +23,7 @@ from termsieve.corpora.files.columnless import (
     read_folders,
     read_svmlight,
 )
-from termsieve.corpora.files.labels import membership_of
+from termsieve.corpora.files.labels import in_own_type, membership_of
 from termsieve.corpora.files.lines import COMPRESSIONS, inner_name
 from termsieve.corpora.files.rows import Counts, Layout, Record, Row, check_columns, records_of
 from termsieve.corpora.files.tables import read_delimited, read_workbook
@@ -33,6 +33,7 @@ from termsieve.corpora.files.typed import (
     read_frame,
     read_json,
     read_parquet,
+    refuse_logged_table,
 )
 from termsieve.text import Numbering, Tally, in_columns, stacked, words
 
@@ -51,8 +52,8 @@ FORMATS = {
     "csv": Format(partial(read_delimited, usual_separator=","), (".csv",), _DELIMITED),
     "tsv": Format(partial(read_delimited, usual_separator="\t"), (".tsv", ".tab"), _DELIMITED),
     "excel": Format(read_workbook, _WORKBOOKS, ("header", "sheet")),
-    "jsonl": Format(read_json, (".jsonl", ".ndjson")),
-    "json": Format(read_json, (".json",)),
+    "jsonl": Format(partial(read_json, in_lines=True), (".jsonl", ".ndjson")),
+    "json": Format(partial(read_json, in_lines=False), (".json",), ("sheet",)),
     "parquet": Format(read_parquet, PARQUET_SUFFIXES),
     "arff": Format(read_arff, (".arff",)),
     "fasttext": Format(read_fasttext, (".ft", ".fasttext")),
@@ -62,6 +63,7 @@ FORMATS = {
 FRAME = "DataFrame"
 _WITHOUT_COLUMNS = ("fasttext", "svmlight", "folders")
 _BYTES_OF_A_COUNT = 12
+_CHARACTERS_OF_A_NUMBER = 8
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -73,13 +75,15 @@ class Batch(NamedTuple):
     labels: list[tuple[str, ...]]
     groups: list[str | None]
     terms: Sequence[str] | None  # the names of the counts' columns, where the file gives them
+    label_types: set[type]  # that the labels have in the file
 
 
-class Rows(NamedTuple):
-    """Some rows of a file: their texts, and all their cells as they were read."""
+class Unlabelled(NamedTuple):
+    """Some documents to be labelled, and the rows that are written out with their labels."""
 
-    texts: list[str]
-    table: pd.DataFrame
+    documents: list[str] | sparse.csr_array
+    terms: list[str] | None  # the names of the counts' columns
+    rows: list[Row]
 
 
 @dataclass(frozen=True)
@@ -92,9 +96,11 @@ class CorpusFile(Layout):
         A file, which may be compressed or be the one table in a zip archive; a folder of category
         folders; a folder of Parquet files; or a table in memory.
     text : str, int or list of them, default="text"
-        The column of texts. Several are joined.
+        The column of texts. Several are joined. The name of any column may go on as a path into
+        its lists and mappings, as in "data.text".
     label : str, int or list of them, default="label"
-        The column of labels. Of several, each is a category and holds 0 or 1.
+        The column of labels. Of several, either each is a category and holds 0 or 1, or each holds
+        a label.
     groups : str or int, optional
         A column of groups, such as authors, which folds keep together.
     format : str, optional
@@ -111,19 +117,25 @@ class CorpusFile(Layout):
     quote_char : str, default='"'
         The quotation mark of CSV or TSV.
     sheet : str, optional
-        The name of the sheet, in a workbook that has several.
+        The sheet of a workbook, or the part of a JSON file, where there are several.
     label_separator : str, default="|"
         What stands between the labels in one cell; "" if a cell is one label.
     skip_unlabelled : bool, default=False
         Leave out the rows without a label, rather than stop at the first.
     keep_unlabelled : bool, default=False
         Keep those rows, as documents in no category.
+    where : str, list of str or dict, optional
+        Keep only the rows that meet conditions such as "answer=accept" or "split!=test". Several
+        values for one column are alternatives. A dict gives each column a value or a list of them.
+    join_repeats : bool, default=False
+        Make the rows that have the same text one document, with the labels of them all.
 
     Examples
     --------
     >>> from pathlib import Path
     >>> from termsieve.corpora.files import CorpusFile, read_documents
-    >>> _ = Path("shed.tsv").write_text(2 * "garden\\tmuddy spade\\nkitchen\\tsteel whisk\\n")
+    >>> rows = "garden\\tspade\\ngarden\\trake\\nkitchen\\twhisk\\nkitchen\\tpan\\n"
+    >>> _ = Path("shed.tsv").write_text(rows)
     >>> read_documents(CorpusFile("shed.tsv", header=False, text=2, label=1))
     Corpus('shed.tsv': 4 documents, as text, 2 categories)
     """
@@ -146,37 +158,37 @@ class CorpusFile(Layout):
             )
         return _format_of(Path(self.path), self.format)
 
-    def batches(self) -> Iterator[Batch]:
-        """Read the corpus once, holding one batch at a time."""
+    @property
+    def is_ragged(self) -> bool:
+        """Whether its rows may differ in their columns, as in JSON, or in a folder's parts."""
+        return self.kind in ("json", "jsonl") or (
+            self.kind == "parquet" and Path(self.name).is_dir()
+        )
+
+    def batches(self, to_score: bool = False) -> Iterator[Batch]:
+        """Read the corpus once, a batch at a time. `read_documents` describes `to_score`."""
         if not self.columns("label"):
             raise ValueError(f"{option('label')} must name at least one column.")
-        for records in _in_batches(with_census(self._records(), self, self.name)):
-            yield self._batch(records)
+        records = self._records()
+        if self.join_repeats:
+            records = with_repeats_joined(records, self.name)
+        yield from map(self._batch, _in_batches(with_census(records, self, self.name, to_score)))
 
-    def counts(self) -> Iterator[tuple[sparse.csr_array, list[str]]]:
-        """Batches of a file of counts, each with its columns' terms. No label is needed."""
-        for records in self._unlabelled():
-            counts, _, _, terms = self._batch(records)
-            if isinstance(counts, list):
-                raise ValueError(f"{self.name} holds texts, but this needs counts of terms.")
-            features, columns = np.unique(counts.indices, return_inverse=True)
-            parts = (counts.data, columns.astype(np.int32), counts.indptr.astype(np.int32))
-            names = [str(one) if terms is None else terms[one] for one in features.tolist()]
-            yield sparse.csr_array(parts, shape=(len(records), len(names))), names
-
-    def rows(self) -> Iterator[Rows]:
-        """Read the texts with all their columns, a batch at a time. No label is needed."""
-        for records in self._unlabelled():
-            texts = self._batch(records).documents
-            if not isinstance(texts, list):
-                raise ValueError(f"{self.name} holds counts of terms, but this needs texts.")
-            names = records[0].row.names
-            if all(record.row.names == names for record in records):
-                cells = [list(record.row.values) for record in records]
-                yield Rows(texts, pd.DataFrame(cells, columns=list(names), dtype=object))
+    def unlabelled(self) -> Iterator[Unlabelled]:
+        """Read the documents with all their cells, a batch at a time. No label is needed."""
+        done = 0
+        for records in _in_batches(replace(self, label=(), groups=None)._records()):
+            batch = self._batch(records)
+            if isinstance(counts := batch.documents, list):
+                yield Unlabelled(counts, None, [record.row for record in records])
             else:
-                fields = [dict(zip(*record.row[1:], strict=True)) for record in records]
-                yield Rows(texts, pd.DataFrame(fields, dtype=object))
+                # Counts are not worth writing out again, so a row is its document's number.
+                numbered = enumerate(records, start=done + 1)
+                rows = [Row(one.row.place, ("document",), (number,)) for number, one in numbered]
+                yield Unlabelled(*_occurring(counts, batch.terms), rows)
+            done += len(records)
+        if not done:
+            raise empty(self.name, self)
 
     def _batch(self, records: list[Record]) -> Batch:
         documents: Any = [record.content for record in records]
@@ -186,10 +198,8 @@ class CorpusFile(Layout):
         elif isinstance(documents[0], Counts):
             documents, terms = counts_matrix(documents), documents[0].terms
         labels = [record.labels for record in records]
-        return Batch(documents, labels, [record.group for record in records], terms)
-
-    def _unlabelled(self) -> Iterator[list[Record]]:
-        return _in_batches(replace(self, label=(), groups=None)._records())
+        types = {kind for record in records for kind in record.label_types}
+        return Batch(documents, labels, [record.group for record in records], terms, types)
 
     def _records(self) -> Iterator[Record]:
         kind = self.kind
@@ -206,7 +216,10 @@ def as_source(source: CorpusFile | Table) -> CorpusFile:
 
 
 def read_documents(
-    source: CorpusFile | Table, max_documents: int = limits.DOCUMENTS_IN_MEMORY
+    source: CorpusFile | Table,
+    max_documents: int = limits.DOCUMENTS_IN_MEMORY,
+    *,
+    to_score: bool = False,
 ) -> Corpus:
     """Read all of a labelled corpus into memory.
 
@@ -216,13 +229,16 @@ def read_documents(
         The corpus. A bare path or table must have the columns `text` and `label`.
     max_documents : int, default=1_000_000
         Reading stops with an error as soon as there are more.
+    to_score : bool, default=False
+        The documents will only score a model, so they may all be of one category.
 
     Returns
     -------
     Corpus
         Its `X` is an array of texts or, from a file of counts, a sparse matrix of the `terms` that
         occur. Its `y` is a label for each document or, if any has several or none, a 0/1 matrix
-        of documents × `categories`. Every document is "train".
+        of documents × `categories`. Labels are integers or booleans if the file or table has them
+        in that type, and else texts. Every document is "train".
 
     Examples
     --------
@@ -236,8 +252,10 @@ def read_documents(
     texts: list[str] = []
     labels: list[tuple[str, ...]] = []
     groups: list[str | None] = []
+    label_types: set[type] = set()
     tally, parts, characters = None, [], 0
-    for batch in source.batches():
+    for batch in source.batches(to_score):
+        label_types |= batch.label_types
         labels += batch.labels
         groups += batch.groups
         if isinstance(batch.documents, list):
@@ -257,11 +275,10 @@ def read_documents(
     if tally:
         terms, columns = tally.finish()
         counts = stacked([in_columns(one, columns, len(tally.terms)) for one in parts], len(terms))
-    categories = np.array(sorted(set().union(*labels)), dtype=object)
-    if any(len(names) != 1 for names in labels):
-        y = membership_of(labels, Numbering.of(categories)).toarray()
-    else:
-        y = np.array([name for (name,) in labels], dtype=object)
+    categories = in_own_type(set().union(*labels), label_types)
+    membership = membership_of(labels, Numbering.of(map(str, categories)))
+    has_one_each = all(len(names) == 1 for names in labels)
+    y = categories[membership.indices] if has_one_each else membership.toarray()
     return Corpus(
         name=Path(source.name).name or source.name,
         counts=counts,
@@ -279,6 +296,8 @@ def _format_of(path: Path, named: str | None) -> str:
     """The format, as named or as the path implies."""
     if not path.exists():
         raise FileNotFoundError(f"There is no file or folder {path}.")
+    if path.is_dir():
+        refuse_logged_table(path)
     if named is not None:
         require_one_of("format", named, FORMATS)
         if named != "parquet" and path.is_dir() != (named == "folders"):
@@ -303,13 +322,27 @@ def _refuse_idle_options(layout: Layout, kind: str) -> None:
     usable = FORMATS[kind].options if kind in FORMATS else ()
     idle = [name for name in (*_DELIMITED, "sheet") if name not in usable]
     if kind in _WITHOUT_COLUMNS:
-        idle += ["groups", *(role for role in ("text", "label") if len(layout.columns(role)) > 1)]
+        idle += [
+            "groups",
+            "where",
+            *(role for role in ("text", "label") if len(layout.columns(role)) > 1),
+        ]
     if kind == FRAME:
         idle.append("format")
     for name in idle:
         if layout.columns(name) != Layout().columns(name):
             spelt = option(name, False if name == "header" else None)
             raise ValueError(f"The format {kind} has no use for {spelt} as it is given here.")
+
+
+def _occurring(
+    counts: sparse.csr_array, terms: Sequence[str] | None
+) -> tuple[sparse.csr_array, list[str]]:
+    """The columns that hold a count, and their names. Features may be numbered in the billions."""
+    features, columns = np.unique(counts.indices, return_inverse=True)
+    names = [str(one) if terms is None else terms[one] for one in features.tolist()]
+    parts = (counts.data, columns.astype(np.int32), counts.indptr.astype(np.int32))
+    return sparse.csr_array(parts, shape=(counts.shape[0], len(names))), names
 
 
 def _in_batches(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -329,4 +362,8 @@ def _size(cell: object) -> int:
     """About the characters that a cell would take as text."""
     if isinstance(cell, str | bytes):
         return len(cell) + 1
-    return len("1000:10 ") * len(cell.values) if isinstance(cell, Counts) else 1
+    if isinstance(cell, Counts):
+        return _CHARACTERS_OF_A_NUMBER * len(cell.values)
+    if isinstance(cell, list | dict):
+        return sum(map(_size, cell.values() if isinstance(cell, dict) else cell)) + 1
+    return _CHARACTERS_OF_A_NUMBER

@@ -1,8 +1,10 @@
 """The formats whose values have types: JSON, Parquet, and a DataFrame in place of a file."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,52 +13,150 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from termsieve._options import option
 from termsieve.corpora.files import limits
+from termsieve.corpora.files.cells import WrittenNumber
 from termsieve.corpora.files.lines import open_bytes, read_pieces, whole_lines
-from termsieve.corpora.files.rows import Layout, Row, find_column, places_of
+from termsieve.corpora.files.rows import Layout, Row, place_of, places_of
+
+PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
 
 _SHAPES = "Write one whole object {…} on each line, or one array […] of objects."
+# Few enough to fit in memory when each is as long as a document may be. A file's statistics
+# cannot tell, since it may store a repeated text once.
+_ROWS_AT_A_TIME = 4
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_UNNAMED_INDEX = "__index_level_0__"  # as pandas calls it in Parquet
+# These keep superseded Parquet files beside the current ones, and a log of which are which.
+_TABLE_LOGS = {
+    "_delta_log": "Delta Lake",
+    ".hoodie": "Hudi",
+    "metadata/*.metadata.json": "Iceberg",
+    "../metadata/*.metadata.json": "Iceberg",
+}
 
 
-def read_json(path: Path, layout: Layout) -> Iterator[Row]:
-    """A key that an object lacks is a null, as Spark writes it. But some object must have it."""
-    unseen, first_names = layout.wanted, None
-    may_lack_label = layout.skip_unlabelled or layout.keep_unlabelled
-    for place, fields in _objects(path, layout.encoding):
-        if not isinstance(fields, dict):
-            raise ValueError(f"{place} is not a JSON object. {_SHAPES}")
-        names = list(fields)
-        first_names = first_names or names
-        lacking = [pair for pair in layout.wanted if not places_of(pair[1], names)]
-        unseen = [pair for pair in unseen if pair in lacking]
-        if len(layout.columns("label")) == 1 and not may_lack_label:
-            for role, name in unseen:
-                if role == "label":
-                    find_column(role, name, names, place)  # raises, and lists the keys
-        fields.update((name, None) for _, name in lacking)
-        yield Row(place, tuple(fields), list(fields.values()))
-    if first_names is not None:
-        for role, name in unseen:
-            find_column(role, name, first_names, str(path))
+def read_json(path: Path, layout: Layout, in_lines: bool) -> Iterator[Row]:
+    """An object on each line, or an array of objects, which may be a named part of the file.
 
-
-def _objects(path: Path, encoding: str) -> Iterator[tuple[str, Any]]:
-    pieces, opening, first = read_pieces(path, encoding), [], ""
+    A file that is not known to be `in_lines` is so if a whole object fills the first of several.
+    """
+    # Only the rows that are written out again need the spelling of their numbers.
+    number = WrittenNumber if layout.verbatim else float
+    decoder = json.JSONDecoder(
+        strict=False, object_pairs_hook=_gathered, parse_float=number, parse_constant=number
+    )
+    pieces, opening = read_pieces(path, layout.encoding), []
+    filled: list[str] = []
     for piece in pieces:
         opening.append(piece)
-        if first := piece.removeprefix("\ufeff").strip():
+        filled += filter(None, [piece.removeprefix("\ufeff").strip()])
+        if len(filled) == 2:
             break
-    if first.startswith("["):
-        items = _parsed(_joined(chain(opening, pieces), path), str(path))
-        yield from ((f"{path}, item {number}", item) for number, item in enumerate(items, start=1))
+    if not filled:
         return
-    for number, line in enumerate(whole_lines(chain(opening, pieces), path), start=1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            yield place, _parsed(line.strip(), place)
+    if not in_lines and len(filled) == 2 and layout.sheet is None:
+        with suppress(ValueError, RecursionError):
+            in_lines = isinstance(decoder.decode(filled[0]), dict)
+    if in_lines and not filled[0].startswith("["):
+        for line_number, line in enumerate(whole_lines(chain(opening, pieces), path), start=1):
+            if line.strip():
+                place = f"{path}, line {line_number}"
+                yield _json_row(_parsed(line.strip(), place, decoder), place)
+    else:
+        content = _parsed(_whole_text(chain(opening, pieces), path), str(path), decoder)
+        yield from _rows_of_part(content, str(path), layout)
 
 
-def _joined(pieces: Iterator[str], path: Path) -> str:
+def read_parquet(path: Path, layout: Layout) -> Iterator[Row]:
+    """A file, or a folder of parts, which may lie in partitions such as `year=2020`."""
+    for part in _parquet_parts(path) if path.is_dir() else [path]:
+        pairs = (name.split("=", 1) for name in part.relative_to(path).parts[:-1])
+        keys = {unquote(k): None if v == _NULL_PARTITION else unquote(v) for k, v in pairs}
+        try:
+            with open_bytes(part, decompress=False) as opened:
+                file = pq.ParquetFile(opened, buffer_size=2**20, pre_buffer=False)
+                yield from _parquet_rows(file, keys, str(part), layout, is_whole=part == path)
+        except pa.ArrowException as error:
+            raise ValueError(f"{part} cannot be read as Parquet: {error}") from error
+
+
+def read_frame(frame: pd.DataFrame, layout: Layout, source: str) -> Iterator[Row]:
+    """The wanted columns; or all of them, if no label is wanted. Rows count from 0."""
+    places = layout.places(list(map(str, frame.columns)), source)
+    if not layout.verbatim:
+        frame = frame.iloc[:, sorted(set(places))]
+    names = tuple(map(str, frame.columns))
+    for number, values in enumerate(frame.itertuples(index=False, name=None)):
+        yield Row(f"{source}, row {number}", names, values)
+
+
+def is_table_folder(folder: Path) -> bool:
+    """Whether a folder is one table. Beside category folders, a Parquet file is clutter."""
+    only_partitions = all("=" in inner.name for inner in folder.glob("[!._]*/") if inner.is_dir())
+    return only_partitions and any(_parquet_parts(folder))
+
+
+def refuse_logged_table(folder: Path) -> None:
+    """Refuse a table, or a partition of one, whose files are not all current."""
+    folder = folder.resolve()
+    partitions = list(takewhile(lambda inner: "=" in inner.name, (folder, *folder.parents)))
+    root = partitions[-1].parent if partitions else folder
+    for log, system in _TABLE_LOGS.items():
+        if any(root.glob(log)) and (root.name == "data" or not log.startswith("..")):
+            raise ValueError(
+                f"{folder} holds a {system} table, whose Parquet files include rows that were "
+                f"since changed or deleted. Export its current rows with a {system} reader, as "
+                "one Parquet or CSV file."
+            )
+
+
+def _gathered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An object. A key that it repeats gets a list of all its values, and not the last alone."""
+    if len(fields := dict(pairs)) == len(pairs):
+        return fields
+    values = defaultdict(list)
+    for key, value in pairs:
+        values[key].append(value)
+    return {key: held if len(held) > 1 else held[0] for key, held in values.items()}
+
+
+def _json_row(fields: Any, place: str) -> Row:
+    if not isinstance(fields, dict):
+        raise ValueError(f"{place} is not a JSON object. {_SHAPES}")
+    return Row(place, tuple(fields), list(fields.values()))
+
+
+def _rows_of_part(content: Any, source: str, layout: Layout) -> Iterator[Row]:
+    """The items of the array that is named, or of the only one; else the file is one object."""
+    parts = dict(_arrays_in(content)) if isinstance(content, dict) else {}
+    if layout.sheet is not None:
+        name = list(parts)[place_of("sheet", str(layout.sheet), list(parts), source, "part")]
+        content, source = parts[name], f"{source}, part {name!r}"
+    elif parts and not places_of(layout.own_names[0], list(content)):
+        if len(parts) > 1:
+            raise ValueError(
+                f"{source} has {len(parts):,} parts: {', '.join(map(repr, parts)):.200}. "
+                f"Choose one with {option('sheet')}."
+            )
+        [content] = parts.values()
+    if not isinstance(content, list):
+        yield _json_row(content, source)
+        return
+    for number, item in enumerate(content, start=1):
+        yield _json_row(item, f"{source}, item {number}")
+
+
+def _arrays_in(fields: dict[str, Any], above: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each array of objects, by its path of keys."""
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            yield from _arrays_in(value, f"{above}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield above + key, value
+
+
+def _whole_text(pieces: Iterator[str], path: Path) -> str:
     text, characters = [], 0
     for piece in pieces:
         text.append(piece)
@@ -69,67 +169,75 @@ def _joined(pieces: Iterator[str], path: Path) -> str:
     return "".join(text).removeprefix("\ufeff")
 
 
-def _parsed(text: str, place: str) -> Any:
+def _parsed(text: str, place: str, decoder: json.JSONDecoder) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return decoder.decode(text)
     except (ValueError, RecursionError) as error:
         near = text[max(getattr(error, "pos", 0) - 20, 0) :][:40]
-        line = f" at line {error.lineno}" if getattr(error, "lineno", 1) > 1 else ""  # type: ignore[union-attr]
+        line = getattr(error, "lineno", 1)
         raise ValueError(
-            f"{place} is not valid JSON{line} ({getattr(error, 'msg', error)}), near {near!r}. "
-            f"{_SHAPES}"
+            f"{place} is not valid JSON{f' at line {line}' * (line > 1)} "
+            f"({getattr(error, 'msg', error)}), near {near!r}. {_SHAPES}"
         ) from error
 
 
-PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
-
-# Few enough to fit in memory when each is as long as a document may be. A file's statistics
-# cannot tell, since it may store a repeated text once.
-_ROWS_AT_A_TIME = 4
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-
-
-def is_table_folder(folder: Path) -> bool:
-    """Whether a folder is one table. Beside category folders, a Parquet file is clutter."""
-    only_partitions = all("=" in inner.name for inner in folder.glob("[!._]*/") if inner.is_dir())
-    return only_partitions and any(_parts(folder))
-
-
-def read_parquet(path: Path, layout: Layout) -> Iterator[Row]:
-    """The wanted columns; or all of them, if no label is wanted."""
-    for part in _parts(path) if path.is_dir() else [path]:
-        pairs = (name.split("=", 1) for name in part.relative_to(path).parts[:-1])
-        keys = {unquote(k): None if v == _NULL_PARTITION else unquote(v) for k, v in pairs}
-        try:
-            with open_bytes(part, decompress=False) as opened:
-                file = pq.ParquetFile(opened, buffer_size=2**20, pre_buffer=False)
-                yield from _rows(file, keys, str(part), layout)
-        except pa.ArrowException as error:
-            raise ValueError(f"{part} cannot be read as Parquet: {error}") from error
-
-
-def _parts(folder: Path) -> Iterator[Path]:
+def _parquet_parts(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.glob("[!._]*")):
         if entry.is_dir() and "=" in entry.name:
-            yield from _parts(entry)
+            yield from _parquet_parts(entry)
         elif entry.is_file() and entry.suffix.lower() in PARQUET_SUFFIXES:
             yield entry
 
 
-def _rows(file: Any, keys: dict[str, str | None], where: str, layout: Layout) -> Iterator[Row]:
-    stored = file.schema_arrow.names
+def _parquet_rows(
+    file: Any, keys: dict[str, str | None], source: str, layout: Layout, is_whole: bool
+) -> Iterator[Row]:
+    """The wanted columns; or all of them, if no label is wanted."""
+    stored, verbatim = file.schema_arrow.names, layout.verbatim
     keys = {name: value for name, value in keys.items() if name not in stored}
-    places = layout.places([*stored, *keys], where)
-    if layout.columns("label"):
-        stored = [name for place, name in enumerate(stored) if place in places]
+    index = _range_index(file, is_whole)
+    places = layout.places([*stored, *index, *keys], source)
+    wanted = dict.fromkeys(name for place, name in enumerate(stored) if place in places)
     # In a column of flags, a class's name would hide whether it is the 0 or the 1.
-    classes = _class_names(file.schema_arrow) if len(layout.columns("label")) < 2 else {}
-    names, number = (*stored, *keys), 0
-    for batch in file.iter_batches(_ROWS_AT_A_TIME, columns=stored, use_threads=False):
-        columns = [_named(batch[name].to_pylist(), classes.get(name), where) for name in stored]
-        for values in zip(*columns, strict=True):
-            number += 1
-            yield Row(f"{where}, row {number}", names, (*values, *keys.values()))
+    classes = _class_names(file.schema_arrow) if len(layout.columns("label")) == 1 else {}
+    done = 0
+    for batch in file.iter_batches(
+        _ROWS_AT_A_TIME, columns=None if verbatim else list(wanted), use_threads=False
+    ):
+        for name, numbers in index.items():
+            batch = batch.add_column(0, name, pa.array(numbers[done : done + len(batch)]))
+        names = (*batch.schema.names, *keys)
+        columns = [
+            _named(_python_values(column), classes.get(name), source)
+            for name, column in zip(names, batch.columns, strict=False)
+        ]
+        for position, values in enumerate(zip(*columns, strict=True)):
+            done += 1
+            yield Row(f"{source}, row {done}", names, (*values, *keys.values()), (batch, position))
+
+
+def _range_index(file: Any, is_whole: bool) -> dict[str, range]:
+    """pandas writes an index of evenly spaced numbers as a note, and not as a column.
+
+    Without a name it only numbers the rows, unless it is that of a whole table and skips some.
+    """
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index.get("kind") == "range":
+            numbers, name = range(index["start"], index["stop"], index["step"]), index["name"]
+            says_more = name is not None or (is_whole and numbers != range(len(numbers)))
+            if says_more and len(numbers) == file.metadata.num_rows:
+                is_free = name is not None and str(name) not in file.schema_arrow.names
+                return {str(name) if is_free else _UNNAMED_INDEX: numbers}
+    return {}
+
+
+def _python_values(column: pa.Array) -> list[Any]:
+    """Python's times end at microseconds and its dates at the year 9999: others come as texts."""
+    if column.type != pa.time64("ns"):
+        with suppress(OverflowError):
+            has_maps = column.type.num_fields and "map<" in str(column.type)
+            return column.to_pylist(maps_as_pydicts="lossy" if has_maps else None)
+    return column.cast(pa.string()).to_pylist()
 
 
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
@@ -144,22 +252,12 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     return names
 
 
-def _named(value: Any, classes: list[str] | None, where: str) -> Any:
+def _named(value: Any, classes: list[str] | None, source: str) -> Any:
     """Class numbers as names. There, -1 stands for no label."""
     if classes is None or not isinstance(value, list | int):
         return value
     if isinstance(value, list):
-        return [_named(item, classes, where) for item in value]
+        return [_named(item, classes, source) for item in value]
     if not -1 <= value < len(classes):
-        raise ValueError(f"{where} names {len(classes)} classes, but holds the class {value}.")
+        raise ValueError(f"{source} names {len(classes)} classes, but holds the class {value}.")
     return None if value == -1 else classes[value]
-
-
-def read_frame(frame: pd.DataFrame, layout: Layout, where: str) -> Iterator[Row]:
-    """The wanted columns; or all of them, if no label is wanted. Rows count from 0."""
-    places = layout.places(list(map(str, frame.columns)), where)
-    if layout.columns("label"):
-        frame = frame.iloc[:, sorted(set(places))]
-    names = tuple(map(str, frame.columns))
-    for number, values in enumerate(frame.itertuples(index=False, name=None)):
-        yield Row(f"{where}, row {number}", names, values)

@@ -1,0 +1,287 @@
+"""Write rows out again as CSV, JSON Lines or Parquet, with every cell as its file gave it.
+
+Each writer holds one batch at a time. Where a later row can add a column or change its type, the
+batches wait in a temporary file until all have been seen.
+"""
+
+import base64
+import csv
+import datetime
+import io
+import json
+import math
+import pickle
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import count, groupby
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from termsieve._files import spreadsheet_text
+from termsieve.corpora.files.rows import Row
+
+Item = TypeVar("Item")
+
+# JSON allows these in a string, but many readers of JSON Lines would end the line there.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # as where a program has cut an emoji in two
+_MOST_KEYS = 1000  # past this, a mapping is data of its own rather than a record with fields
+_ARROW_TYPES = {
+    str: pa.string(),
+    bool: pa.bool_(),
+    float: pa.float64(),
+    datetime.date: pa.date32(),
+    datetime.datetime: pa.timestamp("us"),
+    datetime.time: pa.time64("us"),
+    datetime.timedelta: pa.duration("us"),
+}
+
+
+def csv_parts(
+    batches: Iterable[list[Row]], separator: str, last: Sequence[str], ragged: bool
+) -> Iterator[str]:
+    """The text of a CSV file in which no cell is a formula. The columns in `last` go last.
+
+    If the rows are `ragged`, they may differ in their columns.
+    """
+    header: dict[str, str] = {}
+
+    def noted() -> Iterator[list[dict[str, str]]]:
+        for rows in batches:
+            for names in dict.fromkeys(row.names for row in rows):
+                header.update(zip(_distinct(names), names, strict=True))
+            yield [{key: _csv_cell(cell) for key, cell in _fields(row).items()} for row in rows]
+
+    for number, rows in enumerate(_after_all(noted()) if ragged else noted()):
+        keys = sorted(header, key=last.__contains__)
+        # With \r\n as the line end, a lone \r in a cell is quoted too.
+        writer = csv.DictWriter(text := io.StringIO(), keys, delimiter=separator)
+        if number == 0:
+            writer.writerow({key: spreadsheet_text(name) for key, name in header.items()})
+        writer.writerows(rows)
+        yield text.getvalue()
+
+
+def json_lines(batches: Iterable[list[Row]]) -> Iterator[str]:
+    """The text of a JSON Lines file. Each row has its own keys, and no others."""
+    for rows in _warning_of_shared_names(batches):
+        text = "".join(f"{_json(_fields(row))}\n" for row in rows)
+        yield _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", text)
+
+
+def write_parquet(batches: Iterable[list[Row]], path: Path, last: Mapping[str, object]) -> None:
+    """Columns from Parquet keep their types. Any other gets the type that holds all its cells.
+
+    The columns in `last` go last. Each comes with an example, in case all its cells are empty.
+    """
+    kinds: dict[str, _Kind] = defaultdict(_Kind)
+    schemas: list[pa.Schema] = []
+
+    def noted() -> Iterator[tuple[pa.Table, list[dict[str, Any]]]]:
+        for batch in _warning_of_shared_names(batches):
+            for stored, rows in _apart_from_stored(batch):
+                if stored.schema not in schemas:
+                    schemas.append(stored.schema)
+                for row in rows:
+                    for name, cell in row.items():
+                        kinds[name].see(cell)
+                yield stored, rows
+        for name, example in last.items():
+            kinds[name].see(example)
+
+    try:
+        parts = _after_all(noted())
+        first = next(parts)
+        schema = _schema(schemas, kinds, list(last))
+        with pq.ParquetWriter(path, schema) as writer:
+            writer.write_table(_table(*first, schema, kinds))
+            del first
+            for part in parts:
+                writer.write_table(_table(*part, schema, kinds))
+    except pa.ArrowException as error:
+        raise ValueError(f"These rows cannot be written as Parquet: {error}") from error
+
+
+def _after_all(items: Iterable[Item]) -> Iterator[Item]:
+    """The items, but only once the last of them has been made."""
+    with TemporaryFile() as file:
+        n_items = 0
+        for item in items:
+            pickle.dump(item, file)
+            n_items += 1
+        file.seek(0)
+        for _ in range(n_items):
+            yield pickle.load(file)
+
+
+@lru_cache(maxsize=256)
+def _distinct(names: tuple[str, ...]) -> list[str]:
+    """The second column named `label` becomes `label_2`."""
+    taken, distinct = set(names), []
+    for place, name in enumerate(names):
+        if names.index(name) < place:
+            name = next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+            taken.add(name)
+        distinct.append(name)
+    return distinct
+
+
+def _fields(row: Row) -> dict[str, Any]:
+    return dict(zip(_distinct(row.names), row.values, strict=True))
+
+
+def _warning_of_shared_names(batches: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    for number, rows in enumerate(batches):
+        names = rows[0].names
+        if number == 0 and (new := [name for name in _distinct(names) if name not in names]):
+            warnings.warn(
+                "Some columns share a name, which only CSV can hold. The later ones are written "
+                f"as {', '.join(map(repr, new)):.200}.",
+                stacklevel=2,
+            )
+        yield rows
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | tuple | dict):
+        return _json(cell)
+    return base64.b64encode(cell).decode() if isinstance(cell, bytes) else str(cell)
+
+
+def _csv_cell(cell: object) -> str:
+    return "" if cell is None else spreadsheet_text(_text(cell))
+
+
+def _json(value: Any) -> str:
+    """As `json.dumps`, but a number keeps its spelling, and the result is always valid."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, int | float):
+        spelt = repr(value)
+        if spelt[-1].isdigit():
+            return spelt
+        return "null" if math.isnan(value) else f'"{json.dumps(value)}"'  # "Infinity"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_json, value))}]"
+    if isinstance(value, dict):
+        pairs = (f"{_json(_text(key))}: {_json(inner)}" for key, inner in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    return json.encoder.encode_basestring(_text(value))
+
+
+class _Kind:
+    """What the cells of a column have held, or the values at one place inside them."""
+
+    def __init__(self) -> None:
+        self._types: set[type] = set()
+        self._bits = 0  # of the longest whole number
+        self._inner: dict[str, _Kind] = defaultdict(_Kind)  # by key; "" for the items of a list
+
+    def see(self, value: Any) -> None:
+        kind = float if isinstance(value, float) else type(value)
+        if kind is int:
+            self._bits = max(self._bits, (value if value >= 0 else ~value).bit_length())
+        elif kind is list:
+            for item in value:
+                self._inner[""].see(item)
+        elif kind is dict and len(self._inner) <= _MOST_KEYS:
+            for key, inner in value.items():
+                self._inner[key].see(inner)
+        elif kind is str and not value.isascii() and _HALF_A_CHARACTER.search(value):
+            kind = object
+        if value is not None:
+            self._types.add(kind)
+
+    def arrow_type(self) -> pa.DataType | None:
+        """The type that holds each of the values exactly, if there is one."""
+        inner = {key: kind.arrow_type() for key, kind in self._inner.items()}
+        if any(held is None for held in inner.values()):
+            return None
+        if not self._types:
+            return pa.null()
+        if self._types == {int} and self._bits <= 126:
+            return pa.int64() if self._bits <= 63 else pa.decimal128(38)
+        if self._types == {int, float} and self._bits <= 53:
+            return pa.float64()
+        if self._types == {datetime.date, datetime.datetime}:
+            return _ARROW_TYPES[datetime.datetime]
+        if self._types == {list}:
+            return pa.list_(inner.get("", pa.null()))
+        if self._types == {dict} and 0 < len(inner) <= _MOST_KEYS:
+            return pa.struct(inner)
+        return _ARROW_TYPES.get(*self._types) if len(self._types) == 1 else None
+
+    def array(self, cells: list[Any]) -> pa.Array:
+        """The cells in that type, or else as texts."""
+        if (kind := self.arrow_type()) is None:
+            texts = (None if cell is None else _text(cell) for cell in cells)
+            return pa.array(
+                [text and text.encode(errors="backslashreplace").decode() for text in texts],
+                pa.string(),
+            )
+        if pa.types.is_timestamp(kind):  # a workbook gives a time of midnight as a date
+            cells = [cell and datetime.datetime.fromisoformat(cell.isoformat()) for cell in cells]
+        return pa.array(cells, kind)
+
+
+def _apart_from_stored(rows: list[Row]) -> Iterator[tuple[pa.Table, list[dict[str, Any]]]]:
+    """For each run of rows of one schema: their columns from Parquet, and their other cells."""
+    for schema, group in groupby(rows, lambda row: row.stored and row.stored[0].schema):
+        run = list(group)
+        stored = pa.table({})
+        if schema is not None:
+            cuts = [
+                batch.slice(place, 1) for row in run if row.stored for batch, place in [row.stored]
+            ]
+            stored = pa.Table.from_batches(cuts).combine_chunks()
+            stored = _renamed(stored, _distinct(run[0].names)[: len(schema)])
+        yield stored, [dict(list(_fields(row).items())[stored.num_columns :]) for row in run]
+
+
+def _renamed(table: pa.Table, names: list[str]) -> pa.Table:
+    """pandas's note on the columns stays, since it is how pandas knows an Int64 with nulls."""
+    metadata = dict(table.schema.metadata or {})
+    if note := table.schema.pandas_metadata:
+        kept = {old for old, new in zip(table.column_names, names, strict=True) if old == new}
+        note["columns"] = [one for one in note["columns"] if one.get("field_name") in kept]
+        note["index_columns"] = [one for one in note["index_columns"] if str(one) in kept]
+        metadata[b"pandas"] = json.dumps(note | {"column_indexes": []})
+    return table.rename_columns(names).replace_schema_metadata(metadata)
+
+
+def _schema(stored: list[pa.Schema], kinds: dict[str, _Kind], last: list[str]) -> pa.Schema:
+    schema = pa.unify_schemas(stored, promote_options="permissive")
+    as_text = []
+    for name in sorted(kinds, key=last.__contains__):
+        if (kind := kinds[name].arrow_type()) is None:
+            as_text.append(name)
+        if name not in schema.names:
+            schema = schema.append(pa.field(name, pa.string() if kind is None else kind))
+    if as_text:
+        warnings.warn(
+            "No one Parquet type holds every cell of these columns, so they are written as text: "
+            f"{', '.join(map(repr, as_text)):.200}.",
+            stacklevel=2,
+        )
+    return schema
+
+
+def _table(
+    stored: pa.Table, rows: list[dict[str, Any]], schema: pa.Schema, kinds: dict[str, _Kind]
+) -> pa.Table:
+    columns = [
+        stored[name]
+        if name in stored.column_names
+        else kinds[name].array([row.get(name) for row in rows])
+        for name in schema.names
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
