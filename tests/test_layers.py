@@ -16,7 +16,7 @@ EXTRAS = [
 ]
 
 # A part may import from its own layer and from those before it. Private modules are a floor.
-METHODS = {"text", "filters", "greedy", "genetic", "corpora", "measures"}
+METHODS = {"text", "filters", "greedy", "redundancy", "genetic", "corpora", "measures"}
 TOOLS = {"comparison", "selection", "classifier", "cluster"}
 BOOK = {"book", "cli", "__main__"}
 LAYER = {part: level for level, parts in enumerate([METHODS, TOOLS, BOOK], 1) for part in parts}
