@@ -79,6 +79,22 @@ def test_the_filter_takes_over_when_only_noise_is_left():
     assert fitted.ranking_[60:].tolist() == by_filter[by_filter >= 60].tolist()
 
 
+@pytest.mark.parametrize(
+    ("measure", "first"), [("macro_f1", 0), ("micro_f1", 1), ("weighted_f1", 1)]
+)
+def test_the_measure_decides_between_a_small_category_and_a_large_one(measure, first):
+    """Column 0 finds all of a small category, and column 1 half of a large one."""
+    y = np.repeat(range(6), [300, 300, 300, 30, 30, 30])
+    counts = np.column_stack([y == 3, np.arange(990) < 150]).astype(int)
+    assert GreedySelector(1, measure=measure).fit(counts, y).ranking_[0] == first
+
+
+@pytest.mark.parametrize("settings", [{"measure": "accuracy"}, {"n_candidates": 0.5}])
+def test_a_bad_parameter_is_named(settings):
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        GreedySelector(**settings).check_settings()
+
+
 def test_terms_that_never_occur_come_last():
     counts = np.array([[0, 1, 0, 1], [0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 0, 1]])
     assert GreedySelector(k=3).fit(counts, [0, 0, 1, 1]).ranking_.tolist() == [1, 3, 0, 2]
@@ -112,7 +128,7 @@ def test_the_gain_is_the_fall_in_the_loss_of_ridge_regression():
     centred = counts[:, 4:] - counts[:, 4:].mean(axis=0)
     falls = [loss - fit(np.column_stack([known, column]))[1] for column in centred.T]
     found = greedy._gains(sparse.csc_array(centred), sparse.csc_array(known), errors, members)
-    np.testing.assert_allclose(found, (falls / (90 * members.var(axis=0))).mean(axis=1))
+    np.testing.assert_allclose(found, falls / (90 * members.var(axis=0)))
 
 
 def test_refit_reaches_ridge_regression(monkeypatch):
@@ -160,7 +176,7 @@ def test_growing_bayes_is_scikit_learns_without_the_document_itself(several_labe
     terms = [(np.flatnonzero(column), column[column > 0]) for column in counts.T]
     for term in terms[:-1]:
         bayes.add(*term)
-    assert bayes.f1_with(*terms[-1]) == pytest.approx(f1.mean())
+    assert bayes.f1_with(*terms[-1]) == pytest.approx(f1)
 
 
 def test_compare_takes_every_size_from_one_search():

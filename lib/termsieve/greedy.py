@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from termsieve._options import require_whole
+from termsieve._options import require_one_of, require_whole
 from termsieve.filters import (
     TopTermsSelector,
     as_counts,
@@ -19,6 +19,7 @@ from termsieve.filters import (
     resolve,
     survey,
 )
+from termsieve.measures import MEASURES
 
 # The penalty on a weight, as a number of documents that hold the term and show no effect.
 PENALTY = 3.0
@@ -60,6 +61,9 @@ class GreedySelector(TopTermsSelector):
     n_candidates : int, default=3000
         How many terms compete for a place; for the first 50 places, at most 1,000. They enter in
         the filter's order, and each term that is chosen lets the next one in.
+    measure : {"macro_f1", "micro_f1", "weighted_f1"}, default="macro_f1"
+        The measure to choose the terms for. In macro F1 every category counts alike. In the other
+        two a category counts by its size, so more places go to the large ones.
 
     Attributes
     ----------
@@ -83,18 +87,20 @@ class GreedySelector(TopTermsSelector):
     [0, 2]
     """
 
-    def __init__(self, k: int = 200, n_candidates: int = 3000) -> None:
+    def __init__(self, k: int = 200, n_candidates: int = 3000, measure: str = "macro_f1") -> None:
         self.k = k
         self.n_candidates = n_candidates
+        self.measure = measure
 
     def check_settings(self) -> None:
         """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
         super().check_settings()
         require_whole("n_candidates", self.n_candidates)
+        require_one_of("measure", self.measure, MEASURES)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
-        search = ForwardSearch(self._validated(X), y, self.n_candidates)
+        search = ForwardSearch(self._validated(X), y, self.n_candidates, self.measure)
         gains = dict(islice(search, self.k))
         chosen = np.fromiter(gains, np.intp)
         self.statistics_, self.classes_ = search.statistics, search.statistics.classes
@@ -108,7 +114,7 @@ class GreedySelector(TopTermsSelector):
 class ForwardSearch:
     """Yields each column that occurs with its gain, in order, and computes only what is read."""
 
-    def __init__(self, counts: Any, y: Any, n_candidates: int) -> None:
+    def __init__(self, counts: Any, y: Any, n_candidates: int, measure: str = "macro_f1") -> None:
         counts = as_counts(counts)
         membership, _ = as_membership(y, counts.shape[0])
         self.statistics = gather(counts, y)
@@ -121,6 +127,7 @@ class ForwardSearch:
         sizes = self.statistics.sizes
         self._members = membership[:, (sizes > 0) & (sizes < counts.shape[0])].toarray(order="C")
         self._n_candidates = n_candidates
+        self._importance = None if measure == "macro_f1" else self._members.sum(axis=0)
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
         members, bayes = self._members, GrowingBayes(self._members)
@@ -133,11 +140,13 @@ class ForwardSearch:
             coefficients, errors = _refit(known, members, coefficients)
             # Later on the overlap with the chosen terms costs much to compute, and is small.
             gains = _gains(candidates, known if one_by_one else known[:, :1], errors, members)
+            gains = np.average(gains, axis=1, weights=self._importance)
             best = rank(gains.round(DECIMALS))
             best = best[~np.isin(best, chosen)]
             if one_by_one:
                 best = best[gains[best] >= gains[best[0]] * SHORTLIST_SHARE][:SHORTLIST]
-                f1 = [bayes.f1_with(*self._occurrences(place)) for place in best]
+                tried = [bayes.f1_with(*self._occurrences(place)) for place in best]
+                f1 = np.average(tried, axis=1, weights=self._importance)
                 best = best[rank((GAIN_WEIGHT * gains[best] + f1).round(DECIMALS))[:1]]
                 bayes.add(*self._occurrences(best[0]))
             elif gains[best[0]] >= 1 / len(members):  # what a random column explains of a label
@@ -171,7 +180,7 @@ class ForwardSearch:
 def _gains(
     candidates: sparse.csc_array, known: sparse.csc_array, errors: np.ndarray, members: np.ndarray
 ) -> np.ndarray:
-    """The share of a category's variance that each candidate would explain, in the mean of all."""
+    """Candidates × categories: the share of the category's variance that it would explain."""
     rows = known.tocsr()
     overlaps = (candidates.T @ rows).toarray()
     inverse = np.linalg.inv((known.T @ rows).toarray() + PENALTY * np.eye(known.shape[1]))
@@ -181,7 +190,7 @@ def _gains(
     slopes = candidates.T @ (errors - errors.mean(axis=0))
     priors = members.mean(axis=0)
     shares = np.square(slopes) / (len(members) * priors * (1 - priors))
-    return shares.mean(axis=1) / (novelty + PENALTY)
+    return shares / (novelty + PENALTY)[:, None]
 
 
 def _refit(
@@ -238,8 +247,8 @@ class GrowingBayes:
         evidence, self._lengths, self._totals = self._grown(rows, counts)
         self._evidence[:, rows] += evidence
 
-    def f1_with(self, rows: np.ndarray, counts: np.ndarray) -> float:
-        """Macro F1 with one more term, made smooth: a document counts by its probability."""
+    def f1_with(self, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Each category's F1 with one more term. A document counts by its probability."""
         evidence, lengths, (inside, outside) = self._grown(rows, counts)
         logs = np.outer(-np.log(inside if self._has_one_label else inside / outside), lengths)
         logs += self._evidence
@@ -249,7 +258,7 @@ class GrowingBayes:
 
         chances = self._as_probabilities(logs)
         hits = np.bincount(self._categories, chances[own])
-        return float(np.mean(2 * hits / (chances.sum(axis=1) + self._sizes + PRIOR_ERRORS)))
+        return 2 * hits / (chances.sum(axis=1) + self._sizes + PRIOR_ERRORS)
 
     def _grown(self, rows: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, ...]:
         """The term's evidence in its documents, and the lengths and totals that it leads to."""
