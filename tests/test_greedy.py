@@ -31,6 +31,13 @@ def test_skips_terms_that_repeat_a_chosen_one(seed):
     assert FilterSelector("chi", k=3).fit(counts, y).get_support(indices=True).tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize(("one_by_one", "first"), [(0, [0, 1, 2]), (3, [0, 5, 6])])
+def test_only_places_filled_one_by_one_see_each_other(one_by_one, first):
+    fitted = GreedySelector(30, one_by_one=one_by_one).fit(*echoing_corpus(0))
+    assert sorted(fitted.ranking_[:3]) == first
+    assert sorted(fitted.ranking_) == list(range(47))
+
+
 def test_a_smaller_k_is_the_start_of_a_larger_one():
     counts, y = echoing_corpus(0, noise=100)
     long = GreedySelector(k=90).fit(counts, y)
@@ -89,7 +96,9 @@ def test_the_measure_decides_between_a_small_category_and_a_large_one(measure, f
     assert GreedySelector(1, measure=measure).fit(counts, y).ranking_[0] == first
 
 
-@pytest.mark.parametrize("settings", [{"measure": "accuracy"}, {"n_candidates": 0.5}])
+@pytest.mark.parametrize(
+    "settings", [{"measure": "accuracy"}, {"n_candidates": 0.5}, {"one_by_one": -1}]
+)
 def test_a_bad_parameter_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         GreedySelector(**settings).check_settings()

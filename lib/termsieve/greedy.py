@@ -25,15 +25,15 @@ from termsieve.measures import MEASURES
 PENALTY = 3.0
 # The first terms are chosen one by one, each from a shortlist that naive Bayes tries out.
 # A term needs this share of the best gain to be on it.
-ONE_BY_ONE, SHORTLIST, SHORTLIST_SHARE = 50, 8, 0.5
+SHORTLIST, SHORTLIST_SHARE = 8, 0.5
 # There, a term's gain counts this many times as much as naive Bayes' F1 with it.
 GAIN_WEIGHT = 2
 # As in add-one smoothing, that F1 starts with one miss and one false alarm in each category.
 PRIOR_ERRORS = 2
 # So few places need no more candidates than this, and each candidate costs time at every place.
 FIRST_CANDIDATES = 1000
-# After those, a round adds this share of the terms so far.
-GROWTH = 0.2
+# After those, a round adds this share of the terms so far, and at least this many.
+GROWTH, LEAST_ROUND = 0.2, 10
 # Conjugate-gradient steps of a fit, which starts from the one before.
 FIT_STEPS = 3
 # Gains count as equal beyond this many decimals, so that rounding never decides between terms.
@@ -47,7 +47,7 @@ class GreedySelector(TopTermsSelector):
 
     A filter scores each term alone, so it spends places on terms that say the same thing. This
     selector fits one linear model a category on the terms so far, and adds the term that best
-    explains their errors. For each of the first 50 places, naive Bayes tries out the few most
+    explains their errors. For each of the first places, naive Bayes tries out the few most
     promising terms. After those, once the best gain is no larger than chance, the places go to the
     NGL filter under round robin. The terms for a smaller k are the first of a larger one.
 
@@ -59,11 +59,14 @@ class GreedySelector(TopTermsSelector):
     k : int, default=200
         How many terms to keep.
     n_candidates : int, default=3000
-        How many terms compete for a place; for the first 50 places, at most 1,000. They enter in
+        How many terms compete for a place; for the first places, at most 1,000. They enter in
         the filter's order, and each term that is chosen lets the next one in.
     measure : {"macro_f1", "micro_f1", "weighted_f1"}, default="macro_f1"
         The measure to choose the terms for. In macro F1 every category counts alike. In the other
         two a category counts by its size, so more places go to the large ones.
+    one_by_one : int, default=50
+        How many of the first places are filled one at a time; the others are filled in rounds.
+        With many categories they take most of the time, and 0 costs little if k is 100 or more.
 
     Attributes
     ----------
@@ -87,20 +90,30 @@ class GreedySelector(TopTermsSelector):
     [0, 2]
     """
 
-    def __init__(self, k: int = 200, n_candidates: int = 3000, measure: str = "macro_f1") -> None:
+    def __init__(
+        self,
+        k: int = 200,
+        n_candidates: int = 3000,
+        measure: str = "macro_f1",
+        one_by_one: int = 50,
+    ) -> None:
         self.k = k
         self.n_candidates = n_candidates
         self.measure = measure
+        self.one_by_one = one_by_one
 
     def check_settings(self) -> None:
         """Raise the ValueError that `fit` would raise for a bad parameter, without any data."""
         super().check_settings()
         require_whole("n_candidates", self.n_candidates)
         require_one_of("measure", self.measure, MEASURES)
+        require_whole("one_by_one", self.one_by_one, least=0)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
-        search = ForwardSearch(self._validated(X), y, self.n_candidates, self.measure)
+        search = ForwardSearch(
+            self._validated(X), y, self.n_candidates, self.measure, self.one_by_one
+        )
         gains = dict(islice(search, self.k))
         chosen = np.fromiter(gains, np.intp)
         self.statistics_, self.classes_ = search.statistics, search.statistics.classes
@@ -114,7 +127,14 @@ class GreedySelector(TopTermsSelector):
 class ForwardSearch:
     """Yields each column that occurs with its gain, in order, and computes only what is read."""
 
-    def __init__(self, counts: Any, y: Any, n_candidates: int, measure: str = "macro_f1") -> None:
+    def __init__(
+        self,
+        counts: Any,
+        y: Any,
+        n_candidates: int,
+        measure: str = "macro_f1",
+        one_by_one: int = 50,
+    ) -> None:
         counts = as_counts(counts)
         membership, _ = as_membership(y, counts.shape[0])
         self.statistics = gather(counts, y)
@@ -126,7 +146,7 @@ class ForwardSearch:
         self._weights = survey(counts, y).weigh(counts).tocsc()[:, by_filter[occurs]]
         sizes = self.statistics.sizes
         self._members = membership[:, (sizes > 0) & (sizes < counts.shape[0])].toarray(order="C")
-        self._n_candidates = n_candidates
+        self._n_candidates, self._one_by_one = n_candidates, one_by_one
         self._importance = None if measure == "macro_f1" else self._members.sum(axis=0)
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
@@ -134,7 +154,7 @@ class ForwardSearch:
         chosen: list[int] = []
         coefficients = np.zeros((1, members.shape[1]))
         while len(chosen) < self._weights.shape[1]:
-            one_by_one = len(chosen) < ONE_BY_ONE
+            one_by_one = len(chosen) < self._one_by_one
             width = min(self._n_candidates, FIRST_CANDIDATES) if one_by_one else self._n_candidates
             known, candidates = self._as_a_classifier_sees(chosen, width)
             coefficients, errors = _refit(known, members, coefficients)
@@ -150,7 +170,7 @@ class ForwardSearch:
                 best = best[rank((GAIN_WEIGHT * gains[best] + f1).round(DECIMALS))[:1]]
                 bayes.add(*self._occurrences(best[0]))
             elif gains[best[0]] >= 1 / len(members):  # what a random column explains of a label
-                best = best[: int(len(chosen) * GROWTH)]
+                best = best[: max(int(len(chosen) * GROWTH), LEAST_ROUND)]
             else:
                 break
             chosen.extend(best)
