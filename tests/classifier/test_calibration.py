@@ -7,10 +7,8 @@ import pytest
 from scipy import special
 
 from termsieve.classifier.assessment import Assessment
-from termsieve.classifier.calibration import confidence, fit_sharpness, probabilities
-from termsieve.classifier.choice import choose
-from termsieve.classifier.linear import decide
-from termsieve.classifier.trials import ALL_TERMS
+from termsieve.classifier.linear import confidence, decide, fit_sharpness, probabilities
+from termsieve.classifier.sizes import ALL_TERMS, choose
 
 
 @pytest.mark.parametrize("label_count", ["one", "at least one", "any"])

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from termsieve import FilterSelector, TermCounter
 from termsieve.classifier import TermClassifier
-from termsieve.classifier.reasons import NO_TERMS
+from termsieve.classifier.linear import NO_TERMS
 from termsieve.corpora.files import read_documents
 
 

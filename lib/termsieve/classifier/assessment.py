@@ -1,20 +1,14 @@
 """How a model did on documents that it had not seen."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from termsieve.classifier.reasons import NO_TERMS
-from termsieve.measures import category_f1_of, mean_f1_of, micro_of
+from termsieve.classifier.linear import NO_TERMS
+from termsieve.measures import category_f1_of, f1_of
 
-# From summed outcomes to percent.
-MEASURES: dict[str, Callable[[Any], np.ndarray]] = {
-    "macro_f1": lambda totals: 100 * mean_f1_of(totals, skip_absent=True),
-    "micro_f1": lambda totals: 100 * micro_of(totals),
-}
 BANDS = 10
 SHOWN_A_CATEGORY = 3
 OPENING_CHARACTERS = 200
@@ -74,8 +68,8 @@ class Assessment:
         return cls(
             documents=len(truth),
             without_terms=int((answers["because"] == NO_TERMS).sum()),
-            macro_f1=float(MEASURES["macro_f1"](totals)),
-            micro_f1=float(MEASURES["micro_f1"](totals)),
+            macro_f1=float(100 * f1_of(totals, "macro_f1")),
+            micro_f1=float(100 * f1_of(totals, "micro_f1")),
             accuracy=100 * float(right.mean()),
             calibration_error=float(np.average(gaps, weights=reliability["documents"])),
             reliability=reliability,

@@ -12,12 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from termsieve._files import require_plain_name, write_text
 from termsieve.classifier.assessment import Assessment
-from termsieve.classifier.calibration import probabilities
-from termsieve.classifier.candidates import labelled
-from termsieve.classifier.linear import decide
-from termsieve.classifier.page import page_of
+from termsieve.classifier.inputs import Recipe, labelled
+from termsieve.classifier.linear import decide, probabilities
 from termsieve.classifier.predictor import Predictor
-from termsieve.classifier.recipe import Recipe
+from termsieve.classifier.report import page_of
 from termsieve.classifier.training import Findings, assess, train
 from termsieve.corpora import Corpus
 from termsieve.text import TermCounter

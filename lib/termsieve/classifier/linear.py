@@ -1,18 +1,17 @@
-"""The model proper: TF-IDF of the columns that it is given, and a linear SVM for each category."""
+"""The model proper: a linear SVM for each category on TF-IDF, its confidence and its reasons."""
 
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy import sparse
+from scipy import optimize, sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
 
 from termsieve._estimators import fit_seeded
-from termsieve.filters import as_counts, as_membership, is_weighted, with_values
+from termsieve.filters import as_counts, as_membership, document_frequency, idf, is_weighted, tfidf
 
 # How many categories a document gets.
 LabelCount = Literal["one", "at least one", "any"]
@@ -26,6 +25,12 @@ DECIMALS = 5
 SURE_MARGIN = 2.0
 ENTRIES_IN_ONE_FIT = 100_000
 TOLERANCE = 0.01  # of a margin
+
+SHARPNESS_RANGE = (0.01, 30.0)
+
+MOST_REASONS = 5
+NO_TERMS = "(none of the model's terms)"
+NO_SUPPORT = "(no term speaks for it)"
 
 
 class LinearModel(ClassifierMixin, BaseEstimator):
@@ -47,7 +52,7 @@ class LinearModel(ClassifierMixin, BaseEstimator):
         if is_weighted(counts):
             self.idf_ = np.ones(counts.shape[1])
         else:
-            self.idf_ = TfidfTransformer().fit(counts).idf_.round(DECIMALS)
+            self.idf_ = idf(document_frequency(counts), counts.shape[0]).round(DECIMALS)
         vectors = self.vectors(counts)
         if self.label_count == "one" and members.shape[1] == 2:
             [second] = _svms(vectors, members[:, 1:])
@@ -60,10 +65,7 @@ class LinearModel(ClassifierMixin, BaseEstimator):
 
     def vectors(self, X: Any) -> sparse.csr_array:
         """Rows of (1 + ln count) × idf, of unit length. A value under 1 takes no logarithm."""
-        counts = as_counts(X)
-        damped = np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1))
-        vectors = with_values(counts, damped * self.idf_[counts.indices])
-        return normalize(vectors, copy=False) if vectors.nnz else vectors
+        return tfidf(as_counts(X), self.idf_)
 
     def margins(self, vectors: sparse.csr_array) -> np.ndarray:
         """Documents × categories: how far each is on the positive side of each SVM."""
@@ -125,3 +127,64 @@ class _WeightedSVM(LinearSVC):
 
     def fit(self, X: Any, y: np.ndarray) -> Self:
         return super().fit(X, y > 0, sample_weight=np.abs(y))
+
+
+def fit_sharpness(margins: np.ndarray, truth: np.ndarray, label_count: LabelCount) -> float:
+    """The factor on the margins under which the true labels are most likely."""
+
+    def loss(sharpness: float) -> float:
+        # The last term is one imagined mistake by a margin of 1. Without it, a few documents
+        # that are all labelled rightly would make the model certain.
+        return -_log_chance(sharpness * margins, truth, label_count).sum() + sharpness
+
+    found = optimize.minimize_scalar(loss, bounds=SHARPNESS_RANGE, method="bounded")
+    return round(float(found.x), DECIMALS)
+
+
+def probabilities(logits: np.ndarray, label_count: LabelCount) -> np.ndarray:
+    """Documents × categories: the chance that the document is in the category."""
+    if label_count == "one":
+        return special.softmax(logits, axis=1)
+    allowed = _log_allowed(logits, label_count)
+    return np.exp(np.minimum(special.log_expit(logits) - allowed[:, None], 0))
+
+
+def confidence(logits: np.ndarray, label_count: LabelCount) -> np.ndarray:
+    """The chance that each document's label, or its whole set of labels, is right."""
+    return np.exp(np.minimum(_log_chance(logits, decide(logits, label_count), label_count), 0))
+
+
+def _log_chance(logits: np.ndarray, labels: np.ndarray, label_count: LabelCount) -> np.ndarray:
+    if label_count == "one":
+        return special.log_softmax(logits, axis=1)[labels]
+    independent = special.log_expit(np.where(labels, logits, -logits)).sum(axis=1)
+    return independent - _log_allowed(logits, label_count)
+
+
+def _log_allowed(logits: np.ndarray, label_count: LabelCount) -> np.ndarray:
+    """The log of the chance that independent answers make a set that a document may have."""
+    if label_count == "any":
+        return np.zeros(len(logits))
+    not_empty = -np.expm1(special.log_expit(-logits).sum(axis=1))
+    return np.log(np.maximum(not_empty, np.finfo(float).tiny))
+
+
+def deciding_terms(
+    model: LinearModel, vectors: sparse.csr_array, chosen: np.ndarray, terms: np.ndarray
+) -> list[str]:
+    """For each document, the terms that add most to the margins of its labels, strongest first."""
+    documents, categories = np.nonzero(chosen)
+    pairs = vectors[documents].tocoo()
+    pushes = pairs.data * model.coef_[categories[pairs.row], pairs.col]
+    # With several labels, a term's pushes towards each of them add up.
+    support = sparse.csr_array(
+        (np.maximum(pushes, 0), (documents[pairs.row], pairs.col)), shape=vectors.shape
+    )
+    support.eliminate_zeros()
+    rows = np.repeat(np.arange(len(chosen)), np.diff(support.indptr))
+    strongest_first = terms[support.indices[np.lexsort((-support.data, rows))]].tolist()
+    otherwise = np.where(np.diff(vectors.indptr), NO_SUPPORT, NO_TERMS).tolist()
+    return [
+        ", ".join(strongest_first[start : min(end, start + MOST_REASONS)]) or note
+        for (start, end), note in zip(pairwise(support.indptr.tolist()), otherwise, strict=True)
+    ]

@@ -11,10 +11,8 @@ from scipy import sparse
 
 from termsieve import __version__
 from termsieve._files import require_plain_name, write_text
-from termsieve.classifier.calibration import confidence
-from termsieve.classifier.candidates import column_names
-from termsieve.classifier.linear import LabelCount, LinearModel, decide
-from termsieve.classifier.reasons import deciding_terms
+from termsieve.classifier.inputs import column_names
+from termsieve.classifier.linear import LabelCount, LinearModel, confidence, decide, deciding_terms
 from termsieve.corpora import Corpus
 from termsieve.filters import as_counts
 from termsieve.selection import LARGEST_FILE, saved_content

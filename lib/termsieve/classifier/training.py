@@ -10,14 +10,10 @@ from sklearn.base import clone
 
 from termsieve._estimators import fit_seeded
 from termsieve.classifier.assessment import Assessment
-from termsieve.classifier.calibration import confidence, fit_sharpness
-from termsieve.classifier.candidates import Candidates
-from termsieve.classifier.choice import Choice, choose
-from termsieve.classifier.dealing import deal
-from termsieve.classifier.linear import decide
+from termsieve.classifier.inputs import Candidates, Recipe, deal
+from termsieve.classifier.linear import confidence, decide, fit_sharpness
 from termsieve.classifier.predictor import Predictor
-from termsieve.classifier.recipe import Recipe
-from termsieve.classifier.trials import Trials
+from termsieve.classifier.sizes import Choice, Trials, choose
 from termsieve.corpora import Corpus
 from termsieve.filters import FilterSelector
 from termsieve.selection import Selection, described, kept_columns, term_report

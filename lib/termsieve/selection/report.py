@@ -1,7 +1,6 @@
 """The table of selected terms, and its way into a spreadsheet."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from termsieve._files import require_plain_name, write_text
+from termsieve._files import require_plain_name, spreadsheet_text, write_text
 from termsieve.filters import categories, ngl
 
 COLUMNS = {
@@ -24,9 +23,6 @@ COLUMNS = {
     "documents_in_category": "int64",
     "category_size": "int64",
 }
-
-# A spreadsheet runs a cell that starts like this, unless it is a plain negative number.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 def kept_columns(selector: Any) -> np.ndarray:
@@ -72,9 +68,7 @@ def term_report(
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:
     """The table, with an apostrophe before each text that a spreadsheet would run as a formula."""
-    return table.map(
-        lambda cell: f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-    )
+    return table.map(lambda cell: spreadsheet_text(cell) if isinstance(cell, str) else cell)
 
 
 def as_csv(report: pd.DataFrame, separator: str = ",") -> str:

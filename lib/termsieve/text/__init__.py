@@ -21,7 +21,6 @@ from termsieve.text.tally import (
     in_columns,
     stacked,
 )
-from termsieve.text.vocabulary import frequent_enough, none_frequent_enough
 from termsieve.text.words import batches, fold
 
 __all__ = ["TermCounter", "conflate", "count_words"]

@@ -1,13 +1,21 @@
-"""How many terms a model keeps, and what that costs."""
+"""Cross-validate the model at several sizes, and choose how many terms it keeps."""
 
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.model_selection import PredefinedSplit
 
-from termsieve.classifier.assessment import MEASURES
-from termsieve.classifier.recipe import Recipe
-from termsieve.classifier.trials import ALL_TERMS, Trials
+from termsieve.classifier.assessment import totals_of
+from termsieve.classifier.inputs import Candidates, Recipe
+from termsieve.classifier.linear import LinearModel, decide, deciding_terms, label_count_of
+from termsieve.comparison import Comparison, Protocol, compare
+from termsieve.measures import f1_of
+
+ALL_TERMS = sys.maxsize  # as a size: no selection
 
 # Tried one row after another, so that the costly sizes run only where they are needed.
 STAGES = ([2, 3, 5, 10, 20, 30, 50], [100, 200], [300, 500], [1000, 2000], [3000, 5000], [10_000])
@@ -15,6 +23,65 @@ STAGES = ([2, 3, 5, 10, 20, 30, 50], [100, 200], [300, 500], [1000, 2000], [3000
 A_TERM_A_CATEGORY_UP_TO = 10
 # A given k is shown among its neighbours.
 AROUND_K = (0.05, 0.1, 0.25, 0.5, 1, 2)
+
+
+class Trials:
+    """The held-out outcomes of each size that has been tried, fold by fold."""
+
+    def __init__(self, candidates: Candidates, recipe: Recipe, fold_of: np.ndarray) -> None:
+        self.candidates, self._recipe, self.fold_of = candidates, recipe, fold_of
+        self.folds = range(fold_of.max() + 1)
+        self.model = LinearModel(label_count_of(candidates.corpus.y))
+        self.totals: dict[int, np.ndarray] = {}  # by size: folds × 3 × categories
+        self._columns = {ALL_TERMS: [candidates.vocabulary(fold_of != f) for f in self.folds]}
+        self.largest = min(map(len, self._columns[ALL_TERMS]))
+
+    def run(self, sizes: list[int]) -> None:
+        """Try these sizes, but for those that some fold has too few terms for."""
+        if sizes := [k for k in sizes if k <= self.largest]:
+            result = self._compare(self._recipe.method, sizes)
+            for k in sizes:
+                self._note(k, result, k)
+        if ALL_TERMS not in self.totals:
+            self._note(ALL_TERMS, self._compare("all", [1]), 1)
+
+    def held_out(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's margins and deciding terms, from the model of the other folds."""
+        corpus, names = self.candidates.corpus, self.candidates.terms["readable"].to_numpy()
+        margins = np.zeros((len(self.fold_of), len(corpus.categories)))
+        reasons = np.empty(len(self.fold_of), dtype=object)
+        for fold, columns in enumerate(self._columns[k]):
+            test, counts = self.fold_of == fold, corpus.counts[:, columns]
+            # A matrix of labels keeps a column for a category that these rows lack.
+            model = clone(self.model).fit(counts[~test], corpus.membership[~test])
+            vectors = model.vectors(counts[test])
+            margins[test] = model.margins(vectors)
+            chosen = decide(margins[test], model.label_count)
+            reasons[test] = deciding_terms(model, vectors, chosen, names[columns])
+        return margins, reasons
+
+    def _compare(self, method: Any, sizes: list[int]) -> Comparison:
+        return compare(
+            replace(self.candidates.corpus, groups=None),  # the folds are already dealt
+            {"selector": method},
+            sizes,
+            self.model,
+            folds=PredefinedSplit(self.fold_of),
+            counter=self.candidates.counter,
+            protocol=Protocol(weights="none"),
+            cache=False,
+            seed=self._recipe.random_state,
+            n_jobs=self._recipe.n_jobs,
+        )
+
+    def _note(self, size: int, result: Comparison, k: int) -> None:
+        corpus = self.candidates.corpus
+        truth, predicted = corpus.membership, result.predictions("selector", k).to_numpy()
+        chosen = predicted[:, None] == corpus.categories if predicted.ndim == 1 else predicted > 0
+        rows = [self.fold_of == fold for fold in self.folds]
+        self.totals[size] = np.array([totals_of(truth[test], chosen[test]) for test in rows])
+        selections = (result.selected("selector", k, fold=fold) for fold in self.folds)
+        self._columns[size] = [np.sort(terms.index) for terms in selections]
 
 
 @dataclass(frozen=True)
@@ -61,7 +128,7 @@ class Choice:
 def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
     """The choice, and the size among the trials that stands for it."""
     k, within, sizes, measure = recipe.k, recipe.within, recipe.sizes, recipe.measure
-    f1_of, n_terms = MEASURES[measure], len(trials.candidates.vocabulary())
+    n_terms = len(trials.candidates.vocabulary())
     if k is None:
         fewest = min(len(trials.candidates.corpus.categories), A_TERM_A_CATEGORY_UP_TO)
         stages = [[each for each in stage if each >= fewest] for stage in STAGES]
@@ -81,7 +148,7 @@ def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
     shown = {each: totals for each, totals in trials.totals.items() if each != ALL_TERMS}
     shown[kept] = trials.totals[size]
     curve = pd.DataFrame(
-        (each, f1_of(totals.sum(axis=0)), _standard_error(totals, measure))
+        (each, 100 * f1_of(totals.sum(axis=0), measure), _standard_error(totals, measure))
         for each, totals in sorted(shown.items())
     )
     cross_picked = sum(trials.totals[each][fold] for fold, each in enumerate(by_fold))
@@ -91,8 +158,10 @@ def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
         within=within if k is None else None,
         measure=measure,
         # The other folds may pick a larger size, whose F1 this model must not claim.
-        f1=float(min(f1_of(cross_picked), f1_of(shown[kept].sum(axis=0)))),
-        all_terms_f1=float(f1_of(trials.totals[ALL_TERMS].sum(axis=0))),
+        f1=float(
+            min(100 * f1_of(cross_picked, measure), 100 * f1_of(shown[kept].sum(axis=0), measure))
+        ),
+        all_terms_f1=float(100 * f1_of(trials.totals[ALL_TERMS].sum(axis=0), measure)),
         curve=curve.set_axis(["k", "f1", "error"], axis="columns"),
         folds=len(trials.folds),
         grouped=trials.candidates.given.groups is not None,
@@ -108,13 +177,13 @@ def _smallest_within(totals: dict[int, np.ndarray], within: float, measure: str)
     sizes = sorted(totals)
     by_fold = np.array([totals[size] for size in sizes])
     pooled = by_fold.sum(axis=1, keepdims=True)
-    f1 = MEASURES[measure](np.concatenate([pooled, pooled - by_fold], axis=1))
+    f1 = 100 * f1_of(np.concatenate([pooled, pooled - by_fold], axis=1), measure)
     return [sizes[first] for first in (f1 >= f1[-1] - within).argmax(axis=0)]
 
 
 def _standard_error(totals: np.ndarray, measure: str) -> float:
     """The jackknife's, from the F1 without each fold in turn."""
-    without_each = MEASURES[measure](totals.sum(axis=0) - totals)
+    without_each = 100 * f1_of(totals.sum(axis=0) - totals, measure)
     return float(np.sqrt((len(totals) - 1) * without_each.var()))
 
 
