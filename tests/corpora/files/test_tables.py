@@ -304,3 +304,9 @@ TWICE = {
 @pytest.mark.parametrize("name", TWICE)
 def test_columns_that_share_the_labels_name_give_their_labels_together(read, name):
     assert read(TWICE[name], name).y.tolist() == [[1, 1], [1, 0], [0, 1]]
+
+
+def test_the_only_sheet_with_the_wanted_columns_is_read_and_named(read):
+    content = workbook(notes=pd.DataFrame({"Read me": ["text"]}), rows=FRAME)
+    with pytest.warns(UserWarning, match="'notes', 'rows'. Only 'rows' has the columns"):
+        assert read(content, "a.xlsx").X.tolist() == TEXTS

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import chain, islice
@@ -56,12 +57,12 @@ def read_delimited(path: Path, layout: Layout, usual_separator: str) -> Iterator
 
 
 def read_workbook(path: Path, layout: Layout) -> Iterator[Row]:
-    """The rows of the one sheet that holds anything, or of the named one. It is read whole."""
+    """The rows of one sheet, which is read whole."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         with open_bytes(path) as file:
-            sheet = _sheet(CalamineWorkbook.from_filelike(file), path, layout.sheet)
+            sheet = _sheet(CalamineWorkbook.from_filelike(file), path, layout)
         rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}.") from error
@@ -71,19 +72,13 @@ def read_workbook(path: Path, layout: Layout) -> Iterator[Row]:
             row[column : column + 1] = rows[top][column : column + 1]
     start, margin = 0, 0
     if layout.header and rows:
-        opening = rows[: LINES_BEFORE_HEADER + 1]
-        start = max(range(len(opening)), key=lambda row: _columns_named(rows[row], layout))
-        margin = sheet.start[1]
-        labels = {
-            place
-            for name in layout.columns("label")
-            for place in places_of(name, list(map(str, rows[start])))
-        }
+        start, margin = _header_row(rows, layout), sheet.start[1]
+        # A name that is merged sideways, over a column for each label, names them all.
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-            # A name that is merged sideways, over a column for each label, names them all.
-            if top <= start <= bottom and left in labels:
-                for column in range(left + 1, min(right + 1, len(rows[start]))):
-                    rows[start][column] = rows[start][left]
+            header = rows[start]
+            name = header[left : left + 1] if top <= start <= bottom else []
+            if any(places_of(label, list(map(str, name))) for label in layout.columns("label")):
+                header[left : right + 1] = name * len(header[left : right + 1])
     cells = (
         (f"{path}, sheet {sheet.name!r}, row {number}", list(map(_whole_as_int, row[margin:])))
         for number, row in enumerate(rows[start:], start=start + 1)
@@ -252,18 +247,32 @@ def _swallowed_rows(cells: Sequence[str], width: int) -> bool:
     return False
 
 
-def _sheet(workbook: Any, path: Path, wanted: str | None) -> Any:
+def _sheet(workbook: Any, path: Path, layout: Layout) -> Any:
+    """The sheet that is named; or the only one that is filled, or that has the wanted columns."""
     names = workbook.sheet_names
-    if wanted is not None:
-        place = place_of("sheet", str(wanted), names, str(path), "sheet")
+    if layout.sheet is not None:
+        place = place_of("sheet", str(layout.sheet), names, str(path), "sheet")
         return workbook.get_sheet_by_name(names[place])
     filled = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
-    if len(filled) > 1:
-        raise ValueError(
-            f"{path} has {len(filled)} sheets: {', '.join(repr(one.name) for one in filled)}. "
-            f"Choose one with {option('sheet')}."
-        )
-    return filled[0] if filled else workbook.get_sheet_by_index(0)
+    if len(filled) < 2:
+        return filled[0] if filled else workbook.get_sheet_by_index(0)
+    fitting = []
+    for sheet in filled if layout.header else []:
+        rows = sheet.to_python(nrows=LINES_BEFORE_HEADER + 1)
+        if _columns_named(rows[_header_row(rows, layout)], layout) == len(layout.wanted):
+            fitting.append(sheet)
+    several = f"{path} has {len(filled)} sheets: {', '.join(repr(one.name) for one in filled)}"
+    if len(fitting) != 1:
+        raise ValueError(f"{several}. Choose one with {option('sheet')}.")
+    warnings.warn(
+        f"{several}. Only {fitting[0].name!r} has the columns, and is read.", stacklevel=2
+    )
+    return fitting[0]
+
+
+def _header_row(rows: list[list[Any]], layout: Layout) -> int:
+    opening = range(min(len(rows), LINES_BEFORE_HEADER + 1))
+    return max(opening, key=lambda row: _columns_named(rows[row], layout))
 
 
 def _whole_as_int(cell: object) -> object:

@@ -239,9 +239,7 @@ def _apart_from_stored(rows: list[Row]) -> Iterator[tuple[pa.Table, list[dict[st
         run = list(group)
         stored = pa.table({})
         if schema is not None:
-            cuts = [
-                batch.slice(place, 1) for row in run if row.stored for batch, place in [row.stored]
-            ]
+            cuts = [row.stored[0].slice(row.stored[1], 1) for row in run if row.stored]
             stored = pa.Table.from_batches(cuts).combine_chunks()
             stored = _renamed(stored, _distinct(run[0].names)[: len(schema)])
         yield stored, [dict(list(_fields(row).items())[stored.num_columns :]) for row in run]
