@@ -36,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         status, message = 2, " ".join(str(error).splitlines())
     except MemoryError:
         status, message = 2, "out of memory. Try a sample of the documents, or fewer terms."
+    except RecursionError:
+        status, message = 2, "the file's lists or mappings are nested too deeply."
     except KeyboardInterrupt as interrupt:
         number = signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT
         status, message = 128 + number, "interrupted."

@@ -106,3 +106,8 @@ def test_the_labels_0_and_1_may_still_come_together(read):
 def test_documents_that_only_score_a_model_may_be_of_one_category():
     frame = pd.DataFrame({"text": ["x"], "label": ["a"]})
     assert read_documents(frame, to_score=True).y.tolist() == ["a"]
+
+
+def test_flags_or_labels_that_are_joined_by_a_word_or_a_space_are_pointed_out():
+    assert "label='label.*'" in warnings_of(enumerate(["1 0", "1 1"] * 2))[0]
+    assert "=' and '" in warnings_of(enumerate(["oil", "tin", "oil and tin"] * 2))[0]

@@ -46,7 +46,7 @@ def test_brackets_alone_make_no_list(cell):
     assert labels_of(cell, "|") == (cell,)
 
 
-@pytest.mark.parametrize("cell", ["[a, b]", "{a,b}", "['a', 'b", "[{'id': 1]", "[[1], [2]"])
+@pytest.mark.parametrize("cell", ["[a, b]", "{a,b}", "['a', 'b", "[[1], [2]"])
 def test_a_list_that_cannot_be_read_is_shown(cell):
     with pytest.raises(ValueError, match="cannot be told apart") as caught:
         labels_of(cell, "|")
@@ -122,7 +122,14 @@ def test_a_mapping_flags_its_keys_or_wraps_its_labels(write, mapping, names):
 
 
 @pytest.mark.parametrize(
-    "cell", [{"id": 7, "name": "a"}, {"a": 3, "b": 1}, {"id": 2}, '[{"label": "a", "score": 0.9}]']
+    "cell",
+    [
+        {"id": 7, "name": "a"},
+        {"a": 3, "b": 1},
+        {"id": 2},
+        {"label": 1, "score": 0.9},
+        '[{"label": "a", "score": 0.9}]',
+    ],
 )
 def test_any_other_mapping_is_shown_with_the_way_to_name_a_key(cell):
     with pytest.raises(ValueError, match=r"the label \{.*\} is a mapping.*label='label\.KEY'"):
@@ -162,3 +169,8 @@ def test_several_columns_may_each_hold_a_label():
 def test_columns_that_are_neither_flags_nor_labels_are_refused(read, rows, cause):
     with pytest.raises(ValueError, match=cause):
         read(f"text,a,b\n{rows}", label=["a", "b"])
+
+
+def test_a_mapping_that_cannot_be_read_is_not_advised_to_be_one_label():
+    with pytest.raises(ValueError, match=r"cannot be read\. Write it as JSON$"):
+        labels_of("{'a': np.float32(1.0)}")

@@ -185,7 +185,7 @@ REFUSED = {
     "broken.jsonl": (JSONL + '{"text": ', "line 5 is not valid JSON"),
     "deep.jsonl": ("[" * 100_000, "not valid JSON"),
     "nested-text.jsonl": ('{"text": ["x"], "label": 1}', "line 1: the text is list"),
-    "nested-label.jsonl": (json_lines([[1, 2]]), "line 1: expected a text or a number"),
+    "nested-label.jsonl": (json_lines([[1, 2]]), "line 1: the label .* is a list of lists"),
     "book.xlsx": ("PK", "cannot be read as a workbook"),
     "identifiers.jsonl": (json_lines(*range(2000)) + "never read", "line 1001.*1,000 categories"),
 }
@@ -310,3 +310,10 @@ def test_the_only_sheet_with_the_wanted_columns_is_read_and_named(read):
     content = workbook(notes=pd.DataFrame({"Read me": ["text"]}), rows=FRAME)
     with pytest.warns(UserWarning, match="'notes', 'rows'. Only 'rows' has the columns"):
         assert read(content, "a.xlsx").X.tolist() == TEXTS
+
+
+def test_numbered_columns_of_labels_are_pointed_out(read):
+    content = "text,Label,Label.1\nx,a,b\ny,a,\nz,b,\nw,b,\n"
+    with pytest.warns(UserWarning, match=r"and not 'Label\.1'"):
+        assert read(content).y.tolist() == ["a", "a", "b", "b"]
+    assert read(content, label=["label", "label.1"]).y[0].tolist() == [1, 1]

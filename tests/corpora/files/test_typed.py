@@ -55,6 +55,8 @@ ROWS = FRAME.to_dict("records")
         ({"train": ROWS, "test": ROWS[:1]}, "train"),
         ({"train": ROWS[:1], "Test": ROWS}, "test"),
         ({"version": 2, "data": {"train": ROWS, "test": ROWS[:1]}}, "data.train"),
+        ({"train": FRAME.to_dict("list"), "test": FRAME[:1].to_dict("list")}, "train"),
+        (FRAME.to_dict("list"), None),
         ({"total": 4, "names": ["NA", "None"], "issues": ROWS, "errors": []}, None),
     ],
 )
@@ -69,6 +71,7 @@ def test_the_part_of_a_json_file_is_named_or_is_the_only_one(read, content, shee
         ({"train": ROWS, "test": ROWS}, "dev", "no part 'dev'. It names: 'train', 'test'"),
         (ROWS, "train", "no part 'train'"),
         ({"train": [*ROWS, 7]}, "train", "part 'train', item 5 is not a JSON object"),
+        (FRAME.to_dict("split"), None, "item 1 is not a JSON object"),
         (FRAME.to_dict(), None, "orient='records'"),
     ],
 )

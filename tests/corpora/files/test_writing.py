@@ -232,6 +232,7 @@ def test_pandas_reads_back_the_frame_that_it_wrote():
         {
             "text": ["oil", "tin"],
             "id": pd.array([2**62 + 1, None], "Int64"),
+            "month": pd.PeriodIndex(["2020-03", None], freq="M"),
             "confidence": pd.array([1, None], "Int8"),
         },
         index=pd.Index(["b", "a"], name="key"),
@@ -239,7 +240,8 @@ def test_pandas_reads_back_the_frame_that_it_wrote():
     frame.to_parquet("a.parquet")
     predicted("a.parquet", "parquet")
     back = pd.read_parquet("out.parquet")
-    pd.testing.assert_frame_equal(back[["text", "id"]], frame[["text", "id"]])
+    pd.testing.assert_frame_equal(back.iloc[:, :3], frame.iloc[:, :3])
+    assert [row["month"] for row in predicted("a.parquet", "csv")] == ["2020-03", ""]
     assert back["confidence"].between(0, 1).all() and back["previous_confidence"].iloc[0] == 1
 
 
@@ -323,3 +325,9 @@ def test_a_document_of_a_folder_keeps_its_line_ends():
     Path("new").mkdir()
     Path("new/a.txt").write_bytes(b" oil\r\ngas\r")
     assert predicted("new", "csv") == [{"text": " oil\r\ngas\r", "file": "a.txt"}]
+
+
+def test_a_cell_that_is_nested_too_deeply_gets_one_line(capsys):
+    Path("a.jsonl").write_text(f'{{"text": "oil", "x": {"[" * 700}{"]" * 700}}}\n')
+    assert main(["predict", MODEL, "a.jsonl"]) == 2
+    assert capsys.readouterr().err.endswith("nested too deeply.\n")

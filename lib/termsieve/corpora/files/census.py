@@ -17,6 +17,7 @@ HARMLESS_SHARE_OF_COPIES = 0.01
 
 # Unlike a dot, a dash or a slash, these seldom stand inside the name of one category.
 _JOINING_MARKS = set("#;,|^~")
+_FLAGS_IN_A_TEXT = re.compile(r"[01]([ ,;]+[01])+")
 
 
 def with_census(
@@ -56,6 +57,9 @@ def with_census(
             f"Documents with no text count as documents with no terms: {blank:,} here, "
             f"the first at {first_blank}."
         )
+    if all(map(_FLAGS_IN_A_TEXT.fullmatch, sizes)):
+        advice = by_position(layout.columns("label")[0])
+        _warn(f"Labels such as {min(sizes)!r:.40} count as one category each. {advice}.")
     repeats.warn(documents)
     warn_of_slips(sizes, to_score)
 
@@ -169,7 +173,7 @@ def _joined_labels(names: list[str]) -> dict[str, list[str]]:
     """For each mark between words, the labels that it seems to join from others."""
     runs = {run for name in names for run in re.findall(r"[\W_]+", name)}
     known, joined = set(names), {}
-    for mark in sorted({run.strip() or " " for run in runs} | {" "}):
+    for mark in sorted({run.strip() or " " for run in runs} | {" ", " and "}):
         parts = {name: {part.strip() for part in name.split(mark)} - {""} for name in names}
         uses = Counter(part for held in parts.values() for part in held)
         is_joining = set(mark) <= _JOINING_MARKS

@@ -27,6 +27,7 @@ LEAST_SCORE = 0.5  # at which a category holds
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _FLAG_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
+_FIELDS = {"label", "score"}  # {"label": 1, "score": 0.9} is one answer, and not two categories
 
 
 class LabelReader:
@@ -42,6 +43,8 @@ class LabelReader:
         """The labels of a row, given the name and the value of each of its label cells."""
         if len(self._columns) > 1:
             return self._of_columns(cells)
+        if len(cells) == 1:
+            return self._of_value(cells[0][1])
         return _together(self._of_value(value) for _, value in cells)
 
     def _of_value(self, value: Any) -> Labels:
@@ -56,6 +59,8 @@ class LabelReader:
             return _single(cell)
         if (written := written_in(cell)) is not None:
             return self._of_value(written)
+        if re.match(r"""[\s\[]*\{\s*['"][^'"]*['"]\s*:""", cell):
+            raise ValueError(f"the mapping {cell!r:.60} cannot be read. Write it as JSON")
         if looks_like_a_list(cell):
             raise ValueError(
                 f"the labels in {cell!r:.60} cannot be told apart. Write a list as ['a', 'b'] or "
@@ -67,6 +72,11 @@ class LabelReader:
     def _of_list(self, items: Sequence[Any]) -> Labels:
         if any(isinstance(item, Mapping) for item in items):
             return _together(map(self._of_value, items))
+        if any(isinstance(item, COLLECTIONS) for item in items):
+            raise ValueError(
+                f"the label {items!r:.60} is a list of lists. Name an item by its positions, "
+                f"counted from 0, as in {option('label', f'{self._columns[0]}.0.1')}"
+            )
         labels = _together(map(_single, items))
         if labels and _are_flags_by_position(labels):
             raise ValueError(
@@ -81,7 +91,7 @@ class LabelReader:
         values = list(filled.values())
         if len(values) == 1 and isinstance(values[0], (str, Mapping, *COLLECTIONS)):
             return self._of_value(values[0])
-        if any(_score(value) is None for value in values):
+        if _FIELDS & filled.keys() or any(_score(value) is None for value in values):
             raise ValueError(
                 f"the label {dict(mapping)!r:.60} is a mapping, but not of categories to flags or "
                 f"to scores from 0 to 1. Pass {option('label', f'{self._columns[0]}.KEY')} with "

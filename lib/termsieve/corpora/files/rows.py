@@ -259,7 +259,8 @@ class _Picker:
         """Refuse a name in these roles that no row has had so far."""
         for role, name in self._wanted:
             if role in roles and name in self._lacking and name not in self._found:
-                raise no_such(role, name, *self._lacking[name])
+                advice = " A name may go on as a path into nested values, as in data.text."
+                raise no_such(role, name, *self._lacking[name], advice)
 
     def _planned(self, names: tuple[str, ...]) -> dict[str, list[tuple[str, int, Sequence[str]]]]:
         plan: dict[str, list[Any]] = defaultdict(list)

@@ -108,6 +108,7 @@ def _under_header(rows: Iterator[PlacedCells], layout: Layout, advice: str = "")
             f"numbers, counted from 1."
         )
         layout.places(names, f"{place} (the header)", no_header)
+        _warn_of_numbered_labels(names, layout)
         rows = _past_rest_of_header(rows)
     else:
         names = tuple(str(number) for number in range(1, len(header) + 1))
@@ -119,6 +120,18 @@ def _under_header(rows: Iterator[PlacedCells], layout: Layout, advice: str = "")
     for place, cells in rows:
         if keeps_all or not (is_gap(cells) or (layout.header and cells == header)):
             yield Row(place, names, cells)
+
+
+def _warn_of_numbered_labels(names: Sequence[str], layout: Layout) -> None:
+    """pandas and R save columns that shared a name as label, label.1, label.2."""
+    if len(labels := layout.columns("label")) == 1:
+        numbered = re.compile(rf"{re.escape(labels[0])}[._]\d+", re.I)
+        if others := list(filter(numbered.fullmatch, names)):
+            warnings.warn(
+                f"Only the column {labels[0]!r} is read, and not {others[0]!r}. If that holds more "
+                f"labels, name each such column with {option('label')}.",
+                stacklevel=2,
+            )
 
 
 def _is_empty(cells: Sequence[Any]) -> bool:

@@ -128,32 +128,44 @@ def _json_row(fields: Any, place: str) -> Row:
 
 
 def _rows_of_part(content: Any, source: str, layout: Layout) -> Iterator[Row]:
-    """The items of the array that is named, or of the only one; else the file is one object."""
-    parts = dict(_arrays_in(content)) if isinstance(content, dict) else {}
+    """The rows of the part that is named, or of the only one; else the file is one table or row."""
+    text = layout.own_names[0]
+    parts = dict(_parts_of(content, text)) if isinstance(content, dict) else {}
     if layout.sheet is not None:
         name = list(parts)[place_of("sheet", str(layout.sheet), list(parts), source, "part")]
         content, source = parts[name], f"{source}, part {name!r}"
-    elif parts and not places_of(layout.own_names[0], list(content)):
+    elif parts and not places_of(text, list(content)):
         if len(parts) > 1:
             raise ValueError(
                 f"{source} has {len(parts):,} parts: {', '.join(map(repr, parts)):.200}. "
                 f"Choose one with {option('sheet')}."
             )
         [content] = parts.values()
-    if not isinstance(content, list):
+    if _is_by_column(content, text):
+        for number, values in enumerate(zip(*content.values(), strict=True), start=1):
+            yield Row(f"{source}, item {number}", tuple(content), values)
+    elif isinstance(content, list):
+        for number, item in enumerate(content, start=1):
+            yield _json_row(item, f"{source}, item {number}")
+    else:
         yield _json_row(content, source)
-        return
-    for number, item in enumerate(content, start=1):
-        yield _json_row(item, f"{source}, item {number}")
 
 
-def _arrays_in(fields: dict[str, Any], above: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """Each array of objects, by its path of keys."""
+def _parts_of(fields: dict[str, Any], text: str, above: str = "") -> Iterator[tuple[str, Any]]:
+    """Each table inside an object, by its path of keys."""
     for key, value in fields.items():
-        if isinstance(value, dict):
-            yield from _arrays_in(value, f"{above}{key}.")
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
+        is_by_row = isinstance(value, list) and value and isinstance(value[0], dict | list)
+        if is_by_row or _is_by_column(value, text):
             yield above + key, value
+        elif isinstance(value, dict):
+            yield from _parts_of(value, text, f"{above}{key}.")
+
+
+def _is_by_column(value: Any, text: str) -> bool:
+    """Whether it is a table such as {"text": [...], "label": [...]}."""
+    if not isinstance(value, dict) or not all(isinstance(one, list) for one in value.values()):
+        return False
+    return len(set(map(len, value.values()))) == 1 and bool(places_of(text, list(value)))
 
 
 def _whole_text(pieces: Iterator[str], path: Path) -> str:
@@ -200,15 +212,17 @@ def _parquet_rows(
     wanted = dict.fromkeys(name for place, name in enumerate(stored) if place in places)
     # In a column of flags, a class's name would hide whether it is the 0 or the 1.
     classes = _class_names(file.schema_arrow) if len(layout.columns("label")) == 1 else {}
+    periods = _period_frequencies(file.schema_arrow)
+    names: tuple[str, ...] = ()
     done = 0
     for batch in file.iter_batches(
         _ROWS_AT_A_TIME, columns=None if verbatim else list(wanted), use_threads=False
     ):
         for name, numbers in index.items():
             batch = batch.add_column(0, name, pa.array(numbers[done : done + len(batch)]))
-        names = (*batch.schema.names, *keys)
+        names = names or (*batch.schema.names, *keys)
         columns = [
-            _named(_python_values(column), classes.get(name), source)
+            _named(_python_values(column, periods.get(name)), classes.get(name), source)
             for name, column in zip(names, batch.columns, strict=False)
         ]
         for position, values in enumerate(zip(*columns, strict=True)):
@@ -231,12 +245,21 @@ def _range_index(file: Any, is_whole: bool) -> dict[str, range]:
     return {}
 
 
-def _python_values(column: pa.Array) -> list[Any]:
+def _period_frequencies(schema: pa.Schema) -> dict[str, str]:
+    """pandas stores a period, such as 2020-01, as a number, and its unit in a note."""
+    noted = (schema.pandas_metadata or {}).get("columns", [])
+    kinds = {one.get("field_name"): str(one.get("numpy_type")) for one in noted}
+    return {name: kind[7:-1] for name, kind in kinds.items() if kind.startswith("period[")}
+
+
+def _python_values(column: pa.Array, period: str | None) -> list[Any]:
     """Python's times end at microseconds and its dates at the year 9999: others come as texts."""
-    if column.type != pa.time64("ns"):
+    if period:
+        numbers = column.to_pylist()
+        return [None if n is None else str(pd.Period(ordinal=n, freq=period)) for n in numbers]
+    if not (isinstance(kind := column.type, pa.Time64Type) and kind.unit == "ns"):
         with suppress(OverflowError):
-            has_maps = column.type.num_fields and "map<" in str(column.type)
-            return column.to_pylist(maps_as_pydicts="lossy" if has_maps else None)
+            return column.to_pylist(maps_as_pydicts="lossy" if kind.num_fields else None)
     return column.cast(pa.string()).to_pylist()
 
 
