@@ -7,12 +7,18 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest, SelectPercentile, chi2
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import f1_score, precision_score, recall_score
-from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_predict, cross_validate
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_validate,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -22,6 +28,7 @@ from sklearn.svm import SVC, LinearSVC
 import termsieve
 from termsieve import FilterSelector, GreedySelector, TermCounter
 from termsieve.comparison import Protocol
+from termsieve.redundancy import least_redundant
 
 compare = partial(termsieve.compare, n_jobs=1, cache=False)
 FOLDS = StratifiedKFold(2, shuffle=True, random_state=0)
@@ -34,11 +41,13 @@ def rate_gap(c):
 
 
 def assert_as_pipeline(result, texts, *steps):
-    expected = cross_validate(
-        make_pipeline(*steps), *texts, cv=FOLDS, scoring=["f1_macro", "f1_micro"]
-    )
-    for ours, theirs in (("macro_f1", "test_f1_macro"), ("micro_f1", "test_f1_micro")):
-        np.testing.assert_allclose(result.scores[ours], 100 * expected[theirs])
+    averages = ["macro", "micro", "weighted"]
+    scoring = [f"f1_{average}" for average in averages]
+    expected = cross_validate(make_pipeline(*steps), *texts, cv=FOLDS, scoring=scoring)
+    for average in averages:
+        np.testing.assert_allclose(
+            result.scores[f"{average}_f1"], 100 * expected[f"test_f1_{average}"]
+        )
 
 
 @pytest.mark.parametrize(
@@ -48,6 +57,17 @@ def assert_as_pipeline(result, texts, *steps):
         ("CHI (mean)", "chi (mean)", FilterSelector("chi", 6, "mean")),
         ("exfcfs", "exfcfs", FilterSelector("exfcfs", 6)),
         ("greedy", "greedy", GreedySelector(6)),
+        ("greedy (micro_f1)", "greedy (micro_f1)", GreedySelector(6, measure="micro_f1")),
+        (
+            GreedySelector(1, 2, "micro_f1"),
+            "GreedySelector (micro_f1)",
+            GreedySelector(6, 2, "micro_f1"),
+        ),
+        (
+            make_pipeline(FilterSelector("df", 30), SelectKBest(chi2)),
+            "SelectKBest(chi2)",
+            make_pipeline(FilterSelector("df", 30), SelectKBest(chi2, k=6)),
+        ),
         (rate_gap, "rate_gap", FilterSelector(rate_gap, 6)),
         (chi2, "chi2", SelectKBest(chi2, k=6)),
         (SelectPercentile(chi2), "SelectPercentile(chi2)", SelectKBest(chi2, k=6)),
@@ -88,6 +108,8 @@ def test_labels_read_as_text_match_the_same_numbers(texts):
 
 
 DENSE = FunctionTransformer(lambda X: X.toarray())
+SEARCH = GridSearchCV(make_pipeline(MultinomialNB()), {"multinomialnb__alpha": [0.1, 1]}, cv=2)
+AFTER_AN_SVM = make_pipeline(SelectFromModel(SVM), MultinomialNB())
 
 
 @pytest.mark.parametrize(
@@ -99,6 +121,10 @@ DENSE = FunctionTransformer(lambda X: X.toarray())
             {"classifiers": RandomForestClassifier(3), "seed": 0},
             [TFIDF, RandomForestClassifier(3, random_state=0)],
         ),
+        ({"classifiers": make_pipeline(MultinomialNB())}, [MultinomialNB()]),
+        ({"classifiers": SEARCH}, [SEARCH]),
+        ({"classifiers": OneVsRestClassifier(SEARCH)}, [OneVsRestClassifier(SEARCH)]),
+        ({"classifiers": AFTER_AN_SVM}, [AFTER_AN_SVM]),
         ({"protocol": Protocol(weights="none")}, [SVM]),
         ({"protocol": Protocol(tfidf={"norm": "l1"})}, [TfidfTransformer(norm="l1"), SVM]),
     ],
@@ -106,6 +132,21 @@ DENSE = FunctionTransformer(lambda X: X.toarray())
 def test_each_classifier_and_weighting_scores_as_its_pipeline(texts, options, steps):
     result = compare(texts, "chi (max)", [8], folds=2, **options)
     assert_as_pipeline(result, texts, TermCounter(), FilterSelector("chi", 8, "max"), *steps)
+
+
+def test_naive_bayes_beside_another_model_is_warned_of(texts):
+    vote = VotingClassifier([("nb", MultinomialNB()), ("svm", SVM)])
+    with pytest.warns(UserWarning, match="naive Bayes beside other models"):
+        result = compare(texts, "chi (max)", [8], vote, folds=2)
+    assert_as_pipeline(result, texts, TermCounter(), FilterSelector("chi", 8, "max"), TFIDF, vote)
+
+
+@pytest.mark.parametrize("criterion", ["cmim", "mrmr", "jmi"])
+def test_a_rival_that_weighs_redundancy_gives_the_head_of_its_order(texts, criterion):
+    order = list(least_redundant(TermCounter().fit_transform(texts[0]), texts[1], criterion))
+    result = compare(texts, criterion, [3, 9], "nb", test=texts)
+    for k in (3, 9):
+        assert result.selected(criterion, k).index.tolist() == order[:k]
 
 
 def test_the_vocabulary_and_its_bounds_come_from_the_training_rows(texts):
@@ -225,6 +266,8 @@ def test_sizes_above_the_vocabulary_are_left_out_with_a_warning(texts):
     [
         ({"methods": "chisq"}, "Unknown method 'chisq'"),
         ({"methods": "chi (median)"}, "Unknown merge"),
+        ({"methods": "greedy (max)"}, "Unknown measure"),
+        ({"sizes": "chi"}, "name of a selector among the methods"),
         ({"methods": [SelectKBest]}, "an instance"),
         ({"methods": [lambda c: c.A, lambda c: c.B]}, "Name them in a dict"),
         ({"methods": []}, "at least one method"),

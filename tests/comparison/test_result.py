@@ -1,112 +1,20 @@
+import warnings
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from sklearn.metrics import f1_score
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 from termsieve import compare
-from termsieve.comparison import Bootstrap, Comparison, estimate
+from termsieve.comparison import Comparison
 from termsieve.comparison.statistics import stability
-
-# Demšar (2006), Table 6: the AUC of four kinds of C4.5 on 14 data sets, in thousandths. The
-# thirteenth row is printed with a tie, and ranked without one; 975.1 gives the printed ranks.
-DEMSAR = pd.DataFrame(
-    {
-        "C4.5": [763, 599, 954, 628, 882, 936, 661, 583, 775, 1000, 940, 619, 972, 957],
-        "+m": [768, 591, 971, 661, 888, 931, 668, 583, 838, 1000, 962, 666, 981, 978],
-        "+cf": [771, 590, 968, 654, 886, 916, 609, 563, 866, 1000, 965, 614, 975.1, 946],
-        "+m+cf": [798, 569, 967, 657, 898, 931, 685, 625, 875, 1000, 962, 669, 975, 970],
-    }
-)
-
-
-@pytest.fixture(scope="module")
-def demsar():
-    long = (DEMSAR / 10).reset_index(names="corpus").melt("corpus", None, "method", "macro_f1")
-    return Comparison(long.assign(classifier="tree", k=1))
 
 
 @pytest.fixture(scope="module")
 def result(texts):
     methods = {"$x_1$ & co": "chi", "df": "df"}
     return compare(texts, methods, [4, 8], "nb", folds=3, n_jobs=1, cache=False)
-
-
-def test_average_ranks_are_those_that_demsar_prints(demsar):
-    assert demsar.ranks().round(3).to_dict() == {
-        "+m+cf": 1.964,
-        "+m": 2.0,
-        "+cf": 2.893,
-        "C4.5": 3.143,
-    }
-
-
-def test_friedmans_statistic_is_demsars_after_the_correction_for_ties(demsar):
-    ties = 3 * (2**3 - 2) + (4**3 - 4)  # three pairs, and one row of four
-    correction = 1 - ties / (14 * 4 * (4**2 - 1))
-    statistic, p_value = demsar.friedman()
-    assert statistic * correction == pytest.approx(9.28, abs=0.005)
-    assert p_value == pytest.approx(stats.chi2.sf(statistic, 3))
-
-
-def test_wilcoxons_statistic_is_that_of_demsars_table_2(demsar):
-    row = demsar.wilcoxon("C4.5").set_index("method").loc["+m"]
-    assert (row["statistic"], row["wins"], row["losses"]) == (12, 10, 2)
-    assert row["p_value"] < 0.05
-
-
-def test_holms_correction_by_hand(demsar):
-    tests = demsar.wilcoxon().sort_values("p_value")
-    expected = np.minimum(np.maximum.accumulate(tests["p_value"] * [6, 5, 4, 3, 2, 1]), 1)
-    np.testing.assert_allclose(tests["p_holm"], expected)
-
-
-def test_a_corpus_counts_once_however_many_folds_and_sizes_it_has(demsar):
-    repeated = Comparison(pd.concat(demsar.scores.assign(k=k) for k in (1, 2, 3)))
-    assert repeated.friedman() == pytest.approx(demsar.friedman())
-
-
-def test_methods_that_always_tie_are_not_told_apart(demsar):
-    level = Comparison(demsar.scores.assign(macro_f1=50.0))
-    assert level.friedman().p_value == 1
-    assert (level.wilcoxon()["p_holm"] == 1).all()
-
-
-@pytest.mark.slow
-def test_the_diagram_joins_only_methods_that_the_tests_do_not_tell_apart(demsar):
-    ranks = demsar.ranks()
-    figure = demsar.critical_difference(alpha=0.1)
-    bars = [set(line.get_xdata()) for line in figure.axes[0].lines if line.get_linewidth() == 2]
-    plt.close(figure)
-    tests = demsar.wilcoxon()
-    assert (tests["p_holm"] < 0.1).any()
-    for method, other, p_holm in tests[["method", "other", "p_holm"]].to_numpy():
-        assert any({ranks[method], ranks[other]} <= bar for bar in bars) == (p_holm > 0.1)
-
-
-def test_an_interval_is_that_of_a_plain_paired_bootstrap(texts, make_texts):
-    X, y = make_texts(240)
-    found = compare(texts, ["chi", "df"], 4, "nb", test=(X[120:], y[120:]), n_jobs=1, cache=False)
-    truth, generator = y[120:], np.random.RandomState(0)
-    hits = {m: (found.predictions(m, 4) == truth).to_numpy() for m in ("chi", "df")}
-    draws = [generator.randint(120, size=120) for _ in range(1000)]
-    leads = [100 * (hits["chi"][drawn].mean() - hits["df"][drawn].mean()) for drawn in draws]
-    row = found.intervals("df", "micro_f1").iloc[0]
-    assert (row["low"], row["high"]) == pytest.approx(np.percentile(leads, [2.5, 97.5]), abs=1e-5)
-    by_category = found.by_category("df")["percent"][:3]
-    expected = 100 * f1_score(truth, found.predictions("chi", 4), average=None)
-    np.testing.assert_allclose(by_category, expected, atol=1e-5)
-
-
-def test_copies_in_one_group_do_not_narrow_an_interval(texts):
-    X, y = (np.tile(part, 4) for part in texts)
-    options = {"folds": 2, "n_jobs": 1, "cache": False}
-    widths = [
-        compare((X, y), "chi", 4, "nb", groups=groups, **options).resampled("chi", 4).std()
-        for groups in (None, "duplicates")
-    ]
-    assert widths[1] > 1.5 * widths[0]
 
 
 def test_a_lead_over_folds_is_the_difference_of_the_means(result):
@@ -137,25 +45,56 @@ def test_names_stay_text_in_print_and_in_a_plot(result):
     np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), result.table().iloc[0])
 
 
-def test_what_a_result_cannot_give_is_refused_with_the_reason(result, demsar):
+def test_what_a_result_cannot_give_is_refused_with_the_reason(result):
     with pytest.raises(ValueError, match="at least 2 corpora"):
         result.wilcoxon()
     with pytest.raises(ValueError, match="no method 'ig'"):
         result.intervals("ig")
     with pytest.raises(ValueError, match="no predictions"):
-        demsar.intervals("C4.5")
+        Comparison(result.scores).intervals("df")
 
 
-def test_interval_of_a_mean_matches_the_normal_one():
-    values = np.random.default_rng(0).random((900, 1))
-    mean, low, high = estimate(Bootstrap(900).totals(values)[:, 0] / 900)
-    assert mean == pytest.approx(values.mean())
-    assert (low, high) == pytest.approx(
-        stats.norm.interval(0.95, mean, values.std() / 30), abs=2e-3
-    )
+def test_a_table_without_the_newer_columns_still_gives_all_that_it_gave(result):
+    old = Comparison(result.scores.drop(columns=["weighted_f1", "own_size", "repeats"]))
+    assert old.by_corpus().equals(result.by_corpus()) and old.to_latex() == result.to_latex()
+    plt.close(old.curves())
+    with pytest.raises(ValueError, match="Unknown measure 'weighted_f1'"):
+        old.table("weighted_f1")
 
 
-def test_two_methods_face_the_same_resamples():
-    values = np.random.default_rng(0).random((100, 1))
-    first, second = Bootstrap(100).totals(values + 1), Bootstrap(100).totals(values)
-    assert estimate((first - second)[:, 0]) == pytest.approx((100, 100, 100))
+def test_weighted_f1_has_intervals_when_asked_for(result):
+    assert set(result.intervals("df")["measure"]) == {"macro_f1", "micro_f1"}
+    weighted = result.intervals("df", "weighted_f1")["percent"]
+    np.testing.assert_allclose(weighted, result.table("weighted_f1").stack(), atol=1e-5)
+
+
+def test_repeats_do_not_narrow_the_band_of_a_curve(texts, monkeypatch):
+    folds = RepeatedStratifiedKFold(n_splits=3, n_repeats=4)
+    repeated = compare(texts, "chi", 4, "nb", folds=folds, n_jobs=1, cache=False)
+    monkeypatch.setattr("termsieve.comparison.figures.curves", lambda table, *_, **__: table)
+    [(mean, high)] = repeated.curves()[["mean", "high"]].to_numpy()
+    assert high - mean == pytest.approx(repeated.scores["macro_f1"].std() / np.sqrt(3))
+
+
+@pytest.mark.parametrize(
+    ("missing", "options", "note", "left"),
+    [
+        ("method == 'df'", {}, "all of other", ["corpus 1"]),
+        ("method == 'df' and k == 8", {}, "on other, the cases that are missing for 'df'", None),
+        ("method == 'df' and k == 8 and fold == 0", {}, "missing for 'df'", None),
+        ("k == 8", {"k": 8}, "all of other", ["corpus 1"]),
+    ],
+)
+def test_what_the_ranks_leave_out_is_named(result, missing, options, note, left):
+    other = result.scores.assign(corpus="other").query(f"not ({missing})")
+    with pytest.warns(UserWarning, match=note):
+        values = Comparison(pd.concat([result.scores, other])).by_corpus(**options)
+    assert values.index.tolist() == (left or ["corpus 1", "other"])
+    if not left:
+        np.testing.assert_allclose(values.loc["other"], result.table()[4])
+
+
+def test_a_size_that_no_method_has_on_a_corpus_needs_no_warning(result):
+    smaller = result.scores.assign(corpus="small").query("k == 4")
+    with warnings.catch_warnings(action="error"):
+        assert len(Comparison(pd.concat([result.scores, smaller])).ranks()) == 2

@@ -207,4 +207,4 @@ def test_a_bar_shows_on_a_terminal_only(compare, monkeypatch, terminal, progress
     monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
     stream.isatty = lambda: terminal
     compare("df", n_jobs=1, progress=progress)
-    assert ("comparing" in stream.getvalue()) == shown
+    assert ("selecting" in stream.getvalue()) == shown

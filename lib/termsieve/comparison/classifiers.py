@@ -1,19 +1,20 @@
 """The classifiers that judge a selection."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 
 from termsieve._estimators import fit_seeded, with_small_indices
+from termsieve.comparison.folds import seeded_clone
 
 
 def _smo(seed: int) -> Any:
@@ -49,12 +50,23 @@ def as_classifier(given: Any, seed: int) -> tuple[str, Any]:
             f"Unknown classifier {given!r:.60}. Pass an instance of one of scikit-learn's, or "
             f"choose one of: {', '.join(CLASSIFIERS)}."
         )
-    return type(given).__name__, clone(given)
+    return type(given).__name__, seeded_clone(given, seed)
 
 
 def models_counts(classifier: Any) -> bool:
-    """Whether it is a model of counts, which TF-IDF would break."""
-    return isinstance(classifier, BernoulliNB | ComplementNB | MultinomialNB)
+    """Whether it is naive Bayes, bare or wrapped: a model of counts, which TF-IDF would break."""
+    return set(map(_is_bayes, _models_in(classifier))) == {True}
+
+
+def warn_if_mixed(name: str, classifier: Any) -> None:
+    """A vote or a search that holds naive Bayes beside other models can get only one input."""
+    if set(map(_is_bayes, _models_in(classifier))) == {True, False}:
+        warnings.warn(
+            f"The classifier {name!r} holds naive Bayes beside other models, and all of them get "
+            'TF-IDF. To give naive Bayes the counts, pass Protocol(weights="none") and put a '
+            "TfidfTransformer before the others.",
+            stacklevel=3,
+        )
 
 
 def classify(
@@ -75,3 +87,16 @@ def classify(
         warnings.filterwarnings("ignore", "Label .* is present in all training examples")
         predicted = fit_seeded(classifier, form(train), y, seed).predict(form(test))
     return predicted.toarray() if sparse.issparse(predicted) else np.asarray(predicted)
+
+
+def _models_in(part: Any) -> Iterator[Any]:
+    """The innermost classifiers of a pipeline, a search or an ensemble; not those of a selector."""
+    if isinstance(part, dict | list | tuple):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _models_in(inner)
+    elif hasattr(part, "__sklearn_tags__") and not isinstance(part, type) and is_classifier(part):
+        yield from list(_models_in(part.get_params(deep=False))) or [part]
+
+
+def _is_bayes(model: Any) -> bool:
+    return isinstance(model, BernoulliNB | ComplementNB | MultinomialNB)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,10 @@ import pandas as pd
 from termsieve._options import is_whole
 from termsieve.comparison.cache import Cache
 from termsieve.comparison.cases import Failure, Grid
-from termsieve.comparison.classifiers import as_classifier
+from termsieve.comparison.classifiers import as_classifier, warn_if_mixed
 from termsieve.comparison.folds import train_and_test_rows
 from termsieve.comparison.inputs import as_corpora
-from termsieve.comparison.methods import as_method
+from termsieve.comparison.methods import Method, as_method
 from termsieve.comparison.result import COLUMNS, Comparison
 from termsieve.comparison.splits import Counted, Protocol, Split
 from termsieve.comparison.statistics import HeldOut
@@ -48,7 +49,7 @@ class ComparisonError(ValueError):
 def compare(
     corpora: Any,
     methods: Any = ("greedy", "ig"),
-    sizes: Iterable[int] = (10, 20, 50, 200),
+    sizes: Iterable[int] | str = (10, 20, 50, 200),
     classifiers: Any = ("svm",),
     *,
     test: Any = None,
@@ -72,12 +73,15 @@ def compare(
         columns "text" and "label", or a pair (texts or counts, labels). Labels are one a
         document, a list a document, or a 0/1 matrix. A dict gives the corpora their names.
     methods : method, or a list or dict of them
-        "greedy", "ig-mdl", "chi-mdl", "l1", "rfe", or "all" for all terms. The name of a score,
-        which gets its stronger merge, or one with a merge, such as "chi (max)". A score function
-        of a `Category`, merged by the maximum. A scikit-learn selector, score function or ranker,
-        which is fitted on the counts.
-    sizes : list of int
+        "greedy", "ig-mdl", "chi-mdl", "cmim", "mrmr", "jmi", "l1", "rfe", or "all" for all terms.
+        The name of a score, which gets its stronger merge, or one with a merge, as in "chi (max)".
+        A score function of a `Category`, merged by the maximum. A scikit-learn selector, score
+        function or ranker, which is fitted on the counts. `RFECV`, a `GeneticSelector` without a
+        budget and their kind pick their own size, and get one row at its mean over the folds.
+    sizes : list of int, or str
         The numbers of terms to keep. One above a corpus's vocabulary is left out, with a warning.
+        Or the name of a selector among the methods: it runs with its own settings, and in each
+        fold the others keep as many terms as it did.
     classifiers : classifier, or a list or dict of them
         "svm" (`LinearSVC`), "nb" (`MultinomialNB`), Nam and Ho's "smo", Çatak's "catak-svm",
         "maxent" and "sgd", or any scikit-learn classifier.
@@ -94,7 +98,7 @@ def compare(
     protocol : Protocol, optional
         The weighting, the treatment of several labels, and the kind of macro F1.
     seed : int, default=0
-        For the folds, the resamples, and every estimator whose `random_state` is unset.
+        For the folds, the resamples, and each estimator or splitter whose `random_state` is unset.
     n_jobs : int, default=-1
         Workers, as in joblib, whose Dask backend works too. The numbers do not depend on it.
     cache : bool, default=True
@@ -134,17 +138,21 @@ def compare(
         raise ValueError("Give a test set or folds, not both.")
     named_methods = _labelled("method", methods, as_method)
     named_classifiers = _labelled("classifier", classifiers, partial(as_classifier, seed=seed))
-    kept = checked_sizes(sizes)
+    kept = sizes if isinstance(sizes, str) else checked_sizes(sizes)
+    if isinstance(sizes, str):
+        named_methods[sizes] = _choosing_the_size(sizes, named_methods)
+    if protocol.weights != "none":
+        for name, classifier in named_classifiers.items():
+            warn_if_mixed(name, classifier)
     named_corpora = as_corpora(corpora, test, groups)
-    divisions = {
-        name: train_and_test_rows(corpus, folds, seed) for name, corpus in named_corpora.items()
-    }
+    divisions = {}
+    for name, corpus in named_corpora.items():
+        divisions[name] = train_and_test_rows(replace(corpus, name=name), folds, seed)
     if groups is not None and folds is None and all(len(each) == 1 for each in divisions.values()):
         raise ValueError("groups shape folds, but every corpus has a test set. Pass folds too.")
 
-    n_selections = len(named_methods) * len(kept) * sum(map(len, divisions.values()))
     held_out, rows = {}, []
-    with progress_bar(n_selections * (1 + len(named_classifiers)), "comparing", progress) as bar:
+    with progress_bar(0, "comparing", progress) as bar:
         store = Cache("cases", on_disk=cache)
         grid = Grid(named_methods, kept, named_classifiers, seed, n_jobs, store, bar)
         for name, corpus in named_corpora.items():
@@ -166,7 +174,7 @@ def compare(
     if grid.failures:
         raise _error(grid.failures, result)
     if not rows:
-        raise ValueError(f"Every size is above the number of terms: the smallest is {kept[0]:,}.")
+        raise ValueError(f"Every size is above the number of terms: the smallest is {kept[0]}.")
     return result
 
 
@@ -178,6 +186,17 @@ def checked_sizes(sizes: Any) -> list[int]:
             f"sizes must be a list of whole numbers above zero, such as [20, 60], not {sizes!r}."
         )
     return sorted(set(map(int, given)))
+
+
+def _choosing_the_size(name: str, methods: dict[str, Method]) -> Method:
+    """The selector that `sizes` names, as it runs with its own settings."""
+    if name not in methods or not (as_given := methods[name].as_given):
+        selectors = [label for label, method in methods.items() if method.as_given]
+        raise ValueError(
+            "sizes must be a list of whole numbers, or the name of a selector among the methods "
+            f"({', '.join(selectors) or 'there is none'}), not {name!r}."
+        )
+    return Method(as_given, as_given=as_given)
 
 
 def _labelled(kind: str, given: Any, read: Callable[[Any], tuple[str, Any]]) -> dict[str, Any]:

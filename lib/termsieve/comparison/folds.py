@@ -1,31 +1,48 @@
 """Which documents train and which test."""
 
+import warnings
+from copy import deepcopy
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedKFold
+from sklearn.base import clone
+from sklearn.model_selection import PredefinedSplit, StratifiedKFold
 
 from termsieve._options import is_whole
 from termsieve.corpora import Corpus
+from termsieve.filters import as_counts
 
 DEFAULT_FOLDS = 5
+# Most real corpora have a few copies. They are worth a warning above this share of the tests.
+MOST_COPIES = 0.05
 
 
 def train_and_test_rows(corpus: Corpus, folds: Any, seed: int) -> list[tuple[np.ndarray, ...]]:
     """The rows of each fold; the corpus's own split, if it has one and no folds are asked for."""
     if folds is None and (corpus.split == "test").any():
         return [(np.flatnonzero(corpus.split == "train"), np.flatnonzero(corpus.split == "test"))]
-    if hasattr(folds, "split") and not isinstance(folds, str):
-        return list(folds.split(corpus.X, corpus.y, corpus.groups))
-    fold_of = assign_folds(corpus, DEFAULT_FOLDS if folds is None else folds, seed)
-    return [
-        (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
-        for fold in range(fold_of.max() + 1)
-    ]
+    if _is_splitter(folds):
+        divisions = list(_seeded(deepcopy(folds), seed).split(corpus.X, corpus.y, corpus.groups))
+    else:
+        fold_of = assign_folds(corpus, DEFAULT_FOLDS if folds is None else folds, seed)
+        tests = (fold_of == fold for fold in range(fold_of.max() + 1))
+        divisions = [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+    if not isinstance(folds, PredefinedSplit):  # whoever placed each document has decided this
+        _warn_of_copies(corpus, divisions)
+    return divisions
+
+
+def seeded_clone(estimator: Any, seed: int) -> Any:
+    """A clone whose own splitters, such as the `cv` of a search, follow `seed` too."""
+    cloned = clone(estimator)
+    for splitter in filter(_is_splitter, cloned.get_params().values()):
+        _seeded(splitter, seed)
+    return cloned
 
 
 def assign_folds(corpus: Corpus, folds: int, seed: int = 0) -> np.ndarray:
@@ -62,16 +79,49 @@ def group_numbers(corpus: Corpus) -> np.ndarray:
 
 def with_duplicates_grouped(corpus: Corpus) -> Corpus:
     """The corpus with equal documents in one group, so that none is tested after being seen."""
+    content_of, group_of = pd.factorize(_contents(corpus))[0], group_numbers(corpus)
+    # Groups that share a content become one.
+    n = len(group_of)
+    links = sparse.csr_array((np.ones(n), (group_of, n + content_of)), shape=(2 * n, 2 * n))
+    return replace(corpus, groups=connected_components(links, directed=False)[1][group_of])
+
+
+def _is_splitter(value: Any) -> bool:
+    """Whether it divides rows as scikit-learn's splitters do."""
+    return hasattr(value, "split") and not isinstance(value, str | bytes)
+
+
+def _seeded(splitter: Any, seed: int) -> Any:
+    """The splitter itself, with `seed` for an unset `random_state`."""
+    if getattr(splitter, "random_state", seed) is None:
+        splitter.random_state = seed
+    return splitter
+
+
+def _contents(corpus: Corpus) -> np.ndarray:
+    """For each document, bytes that only its copies share."""
     if corpus.counts is None:
         contents = [" ".join(str(text).split()).encode(errors="replace") for text in corpus.X]
     else:
-        rows = sparse.lil_array(corpus.counts)
-        contents = [repr(entries).encode() for entries in zip(rows.rows, rows.data, strict=True)]
-    content_of, group_of = pd.factorize(np.array(contents, dtype=object))[0], group_numbers(corpus)
-    # Groups that share a content become one.
-    n = len(contents)
-    links = sparse.csr_array((np.ones(n), (group_of, n + content_of)), shape=(2 * n, 2 * n))
-    return replace(corpus, groups=connected_components(links, directed=False)[1][group_of])
+        counts = as_counts(corpus.counts)
+        entries = np.column_stack([counts.indices, counts.data])
+        contents = [entries[start:end].tobytes() for start, end in pairwise(counts.indptr)]
+    return np.array(contents, dtype=object)
+
+
+def _warn_of_copies(corpus: Corpus, divisions: list[tuple[np.ndarray, ...]]) -> None:
+    contents = _contents(corpus)
+    content_of, is_empty = pd.factorize(contents)[0], contents == b""
+    seen = [
+        np.isin(content_of[test], content_of[train]) & ~is_empty[test] for train, test in divisions
+    ]
+    if (share := np.concatenate(seen).mean()) > MOST_COPIES:
+        warnings.warn(
+            f"In {corpus.name}, {share:.0%} of the tested documents have a copy among the training "
+            'documents of their fold, which raises F1. Pass groups="duplicates", with a number of '
+            "folds or a splitter that keeps groups together.",
+            stacklevel=4,
+        )
 
 
 def _deal(held: np.ndarray, sizes: np.ndarray, folds: int, seed: int) -> np.ndarray:

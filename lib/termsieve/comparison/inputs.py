@@ -40,7 +40,7 @@ def as_corpora(corpora: Any, test: Any, groups: Any) -> dict[str, Corpus]:
         for name, given in _by_corpus("groups", groups, list(named)).items():
             named[name] = _with_groups(named[name], given)
     for name, given in _by_corpus("test", test, list(named)).items():
-        named[name] = _with_test(named[name], as_corpus(given, "test"))
+        named[name] = _with_test(named[name], as_corpus(given, "test", to_score=True))
     for name, corpus in named.items():
         try:
             train = corpus.split == "train"
@@ -65,14 +65,14 @@ def _is_documents(given: Any) -> bool:
     return not isinstance(given, str | Corpus | CorpusFile)
 
 
-def as_corpus(given: Any, name: str) -> Corpus:
-    """One corpus in any of its forms, even with one category. A pair gets this name."""
+def as_corpus(given: Any, name: str, to_score: bool = False) -> Corpus:
+    """One corpus in any form. A pair gets this name. A file `to_score` may have one category."""
     if isinstance(given, Corpus):
         return given
     if isinstance(given, str):
         return load_corpus(given)
     if isinstance(given, CorpusFile | pd.DataFrame):
-        return read_documents(given)
+        return read_documents(given, to_score=to_score)
     if not isinstance(given, list | tuple) or len(given) != 2:
         raise ValueError(
             "A corpus is a name, a Corpus, a CorpusFile, a DataFrame or a pair (texts or counts, "

@@ -19,9 +19,11 @@ from sklearn.utils import get_tags
 
 from termsieve._estimators import fit_seeded
 from termsieve._options import require_one_of
+from termsieve.comparison.folds import seeded_clone
 from termsieve.comparison.splits import Training
 from termsieve.filters import SCORES, FilterSelector, MDLSelector, TopTermsSelector, rank
 from termsieve.greedy import ForwardSearch, GreedySelector
+from termsieve.redundancy import CRITERIA, least_redundant
 
 ALL_TERMS = "all"
 # The selectors that are not a score with a merge. Each is called with k.
@@ -34,23 +36,30 @@ _SIZE_PARAMETERS = ("k", "n_features_to_select", "max_features")
 _IMPORTANCES = ("scores_", "feature_importances_", "coef_", "variances_")
 _L1_COSTS = 0.001 * 2 ** (np.arange(34) / 2)  # up to about 100
 
-Selections = Iterator[tuple[int, np.ndarray]]
+Selections = Iterator[tuple[int | None, np.ndarray]]
+Select = Callable[[Training, list[int], int], Selections]
 
 
 class Method(NamedTuple):
-    """`select(training, sizes, seed)` yields each k with its columns."""
+    """`select(training, sizes, seed)` yields each k with its columns.
 
-    select: Callable[[Training, list[int], int], Selections]
+    A selector that picks its own size yields once, with None for k.
+    """
+
+    select: Select
     shares_work: bool = True  # among the sizes; otherwise each is a job of its own
     is_formula: bool = False  # a score, which takes less time to compute than to send to a worker
+    as_given: Select | None = None  # for a selector: a fit with its own settings, whatever k is
 
 
-def named_selector(name: str, k: int, merge: str | None = None) -> TopTermsSelector:
-    """The selector that a name stands for. Only a score has a merge; None is its own."""
+def named_selector(
+    name: str, k: int, merge: str | None = None, measure: str = "macro_f1"
+) -> TopTermsSelector:
+    """The selector of that name. Only a score reads `merge`, and only greedy reads `measure`."""
+    require_one_of("score", name, [*SELECTORS, *SCORES])
     if name in SCORES:
         return FilterSelector(name, k, merge)
-    require_one_of("score", name, [*SELECTORS, *SCORES])
-    return SELECTORS[name](k=k)
+    return GreedySelector(k, measure=measure) if name == "greedy" else SELECTORS[name](k=k)
 
 
 def as_method(given: Any) -> tuple[str, Method]:
@@ -60,7 +69,7 @@ def as_method(given: Any) -> tuple[str, Method]:
     if isinstance(given, type) and hasattr(given, "fit"):
         raise ValueError(f"Pass an instance, {given.__name__}(), not the class.")
     if hasattr(given, "fit"):
-        return _label(_last_step(given)), _of_estimator(given)
+        return _label(_steps(given)[-1]), _of_estimator(given)
     if not callable(given):
         raise ValueError(
             f"A method is a name, a score function, a selector or a ranker, not {given!r:.60}."
@@ -76,7 +85,8 @@ def as_method(given: Any) -> tuple[str, Method]:
 
 
 def _named(name: str) -> tuple[str, Method]:
-    others = {ALL_TERMS: _all_terms, "l1": _by_l1, "rfe": _by_rfe}
+    others: dict[str, Select] = {ALL_TERMS: _all_terms, "l1": _by_l1, "rfe": _by_rfe}
+    others |= {criterion: partial(_by_redundancy, criterion) for criterion in CRITERIA}
     parsed = re.fullmatch(r"(.*?)\s*(?:\((.*)\))?", name.strip().lower(), re.DOTALL)
     assert parsed, "the pattern matches every text"
     score, merge = parsed.groups()
@@ -87,6 +97,8 @@ def _named(name: str) -> tuple[str, Method]:
         else:
             label = f"{score} ({merge})"
         return label, _of_estimator(FilterSelector(score, merge=merge))
+    if score == "greedy" and merge is not None:
+        return f"{score} ({merge})", _of_named(named_selector(score, 1, measure=merge))
     if merge is not None or score not in {*others, *SELECTORS}:
         raise ValueError(
             f"Unknown method {name!r}. Choose one of: {', '.join([*SELECTORS, *others])}; or a "
@@ -94,7 +106,11 @@ def _named(name: str) -> tuple[str, Method]:
         )
     if score in others:
         return score, Method(others[score])
-    return score, _of_estimator(named_selector(score, 1))
+    return score, _of_named(named_selector(score, 1))
+
+
+def _of_named(selector: TopTermsSelector) -> Method:
+    return _of_estimator(selector)._replace(as_given=None)  # a name gives no k of its own
 
 
 def _of_estimator(given: Any) -> Method:
@@ -103,18 +119,29 @@ def _of_estimator(given: Any) -> Method:
         FilterSelector(given.criterion, merge=given.merge).check_settings()
         return Method(partial(_by_filter, given.criterion, given.merge), is_formula=True)
     estimator = clone(given)
-    last = _last_step(estimator)
+    last = _steps(estimator)[-1]
     parameters = last.get_params(deep=False)
+    if parameters.get("verbose", False) is None:
+        last.set_params(verbose=False)  # a search's bar would run through ours
+    as_given = partial(_as_given, clone(estimator)) if hasattr(last, "get_support") else None
     if "k" in parameters:
         last.set_params(k=1)  # the sizes replace it, so it is no part of the method
     if isinstance(last, TopTermsSelector):
         last.check_settings()
     if type(estimator) is GreedySelector:
-        return Method(partial(_by_greedy, estimator.n_candidates))
+        return Method(partial(_by_greedy, estimator), as_given=as_given)
     size = next((name for name in _SIZE_PARAMETERS if name in parameters), None)
-    if size and hasattr(last, "get_support") and not isinstance(last, SelectKBest):
-        return Method(partial(_by_size, estimator, size), shares_work=False)
-    return Method(partial(_by_importance, estimator))
+    if as_given and _searches_freely(parameters):
+        return Method(as_given, as_given=as_given)
+    if as_given and size and not isinstance(last, SelectKBest):
+        return Method(partial(_by_size, estimator, size), shares_work=False, as_given=as_given)
+    return Method(partial(_by_importance, estimator), as_given=as_given)
+
+
+def _searches_freely(parameters: dict[str, Any]) -> bool:
+    """Whether these are a genetic search's, with no budget and no `start` that needs one."""
+    has_budget = any(parameters.get(name) is not None for name in (*_SIZE_PARAMETERS, "start"))
+    return "generations" in parameters and not has_budget
 
 
 def _all_terms(training: Training, sizes: list[int], seed: int) -> Selections:
@@ -133,12 +160,22 @@ def _by_function(score: Any, training: Training, sizes: list[int], seed: int) ->
     return _by_importance(SelectKBest(lambda X, y: score(X, y), k=1), training, sizes, seed)
 
 
-def _by_greedy(n_candidates: int, training: Training, sizes: list[int], seed: int) -> Selections:
+def _by_greedy(
+    greedy: GreedySelector, training: Training, sizes: list[int], seed: int
+) -> Selections:
+    search = ForwardSearch(training.counts, training.y, greedy.n_candidates, greedy.measure)
+    return _first_of((column for column, _ in search), sizes)
+
+
+def _by_redundancy(criterion: str, training: Training, sizes: list[int], seed: int) -> Selections:
+    return _first_of(least_redundant(training.counts, training.y, criterion), sizes)
+
+
+def _first_of(search: Iterator[int], sizes: list[int]) -> Selections:
     """One search for all sizes, since the terms for a smaller k are the first of a larger one."""
-    search = iter(ForwardSearch(training.counts, training.y, n_candidates))
     columns: list[int] = []
     for k in sorted(sizes):
-        columns += [column for column, _ in islice(search, k - len(columns))]
+        columns += islice(search, k - len(columns))
         yield k, np.array(columns, dtype=np.intp)
 
 
@@ -179,29 +216,35 @@ def _by_size(
     """A fit for each k. The selector's own `ranking_` is no order of columns in scikit-learn."""
     for k in sizes:
         sized = clone(estimator)
-        _last_step(sized).set_params(**{size: k})
-        if isinstance(last := _last_step(sized), SelectFromModel) and last.threshold is None:
+        last = _steps(sized)[-1].set_params(**{size: k})
+        if isinstance(last, SelectFromModel) and last.threshold is None:
             last.set_params(threshold=-np.inf)  # or its default threshold would keep fewer
-        fitted = _fitted(sized, training, seed)
+        fitted, seen = _fitted(sized, training, seed)
         if isinstance(fitted, TopTermsSelector):
-            yield k, fitted.ranking_[:k]
+            yield k, seen[_of_every_term(fitted.ranking_, seen)[:k]]
         else:
-            yield k, np.flatnonzero(_of_every_term(fitted.get_support(), training))
+            yield k, _support(fitted, seen)
+
+
+def _as_given(estimator: Any, training: Training, sizes: list[int], seed: int) -> Selections:
+    yield None, _support(*_fitted(estimator, training, seed))
 
 
 def _by_importance(estimator: Any, training: Training, sizes: list[int], seed: int) -> Selections:
-    fitted = _fitted(estimator, training, seed)
+    fitted, seen = _fitted(estimator, training, seed)
     values = _importances(fitted)
+    if values is None and hasattr(fitted, "get_support"):  # such as RFECV
+        return iter([(None, _support(fitted, seen))])
     if values is None:
         raise ValueError(
-            f"{type(fitted).__name__} cannot choose k terms: it has neither `get_support` with a "
-            f"parameter {', '.join(_SIZE_PARAMETERS)}, nor any of {', '.join(_IMPORTANCES)}."
+            f"{type(fitted).__name__} cannot choose k terms: it has neither `get_support` nor any "
+            f"of {', '.join(_IMPORTANCES)}."
         )
-    values = np.nan_to_num(_of_every_term(values, training), nan=-np.inf)
+    values = np.nan_to_num(_of_every_term(values, seen), nan=-np.inf)
     # Of equal scores SelectKBest keeps the highest columns, and we keep the lowest.
     is_reversed = isinstance(fitted, SelectKBest)
     ranking = np.argsort(values, stable=True)[::-1] if is_reversed else rank(values)
-    return ((k, ranking[:k]) for k in sizes)
+    return ((k, seen[ranking[:k]]) for k in sizes)
 
 
 def _importances(fitted: Any) -> np.ndarray | None:
@@ -218,13 +261,14 @@ def _importances(fitted: Any) -> np.ndarray | None:
     return np.asarray(values, dtype=float)
 
 
-def _fitted(estimator: Any, training: Training, seed: int) -> Any:
-    """The last step, after a fit on what it can take: one label a row, or a dense matrix."""
-    if not isinstance(_last_step(estimator), TopTermsSelector):
-        training = training.with_copies()
+def _fitted(estimator: Any, training: Training, seed: int) -> tuple[Any, np.ndarray]:
+    """The last step after a fit, and the columns that any selectors before it passed on."""
+    if not isinstance(_steps(estimator)[-1], TopTermsSelector):
+        training = training.with_copies()  # scikit-learn's selectors take one label a row
+    # Copies, since a step may work in place, and the other methods read the same rows.
+    counts, y = training.counts.copy(), training.y.copy()
     try:
-        # Copies, since a step may work in place, and the other methods read the same rows.
-        return _last_step(fit_seeded(estimator, training.counts.copy(), training.y.copy(), seed))
+        *before, last = _steps(fit_seeded(seeded_clone(estimator, seed), counts, y, seed))
     except TypeError as error:
         if get_tags(estimator).input_tags.sparse or "dense" not in str(error):
             raise
@@ -232,25 +276,37 @@ def _fitted(estimator: Any, training: Training, seed: int) -> Any:
             "It needs a dense matrix, which all terms would not fit in. Put a step that makes one "
             "before it in a Pipeline, and raise the counter's min_df."
         ) from error
+    seen = np.arange(counts.shape[1])
+    for step in before:
+        seen = _support(step, seen) if hasattr(step, "get_support") else seen
+    return last, seen
 
 
-def _of_every_term(values: np.ndarray, training: Training) -> np.ndarray:
-    if values.shape != training.counts.shape[1:]:
+def _support(fitted: Any, seen: np.ndarray) -> np.ndarray:
+    return seen[np.flatnonzero(_of_every_term(np.asarray(fitted.get_support()), seen))]
+
+
+def _of_every_term(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    if values.shape != seen.shape:
         raise ValueError(
-            f"It gave values of shape {values.shape} for {training.counts.shape[1]:,} terms. In a "
-            "Pipeline, the steps before the selector must keep every column."
+            f"It gave values of shape {values.shape} for {len(seen):,} terms. In a Pipeline, each "
+            "step before the last must keep every column, or be a selector."
         )
     return values
 
 
-def _last_step(estimator: Any) -> Any:
-    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+def _steps(estimator: Any) -> list[Any]:
+    if not isinstance(estimator, Pipeline):
+        return [estimator]
+    return [step for _, part in estimator.steps for step in _steps(part)]
 
 
 def _label(selector: Any) -> str:
     if isinstance(selector, FilterSelector):
         name = _name_of(selector.criterion)
         return f"{name} ({selector.merge})" if selector.merge else name
+    if isinstance(selector, GreedySelector) and selector.measure != "macro_f1":
+        return f"{type(selector).__name__} ({selector.measure})"
     inner = getattr(selector, "score_func", None) or getattr(selector, "criterion", None)
     inner = getattr(selector, "estimator", None) if inner is None else inner
     kind = type(selector).__name__

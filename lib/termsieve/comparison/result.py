@@ -1,5 +1,6 @@
 """What a comparison gives back: the table of scores, and all that a paper prints of it."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,6 @@ import pandas as pd
 
 from termsieve._options import require_one_of
 from termsieve.comparison import latex, statistics
-from termsieve.comparison.cases import Case
 from termsieve.comparison.statistics import BY_CATEGORY, HeldOut, estimate
 from termsieve.measures import MEASURES, USUAL_MEASURES
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 CASE = ["corpus", "method", "classifier", "k"]
 _TIMES = ("seconds", "training_seconds")
-COLUMNS = [*CASE, "fold", *USUAL_MEASURES, *_TIMES, "terms"]
+COLUMNS = [*CASE, "fold", *USUAL_MEASURES, *_TIMES, "terms", "weighted_f1", "own_size", "repeats"]
 # Enough for any reader, and few enough to be the same on every processor.
 _DECIMALS = 6
 
@@ -37,9 +37,11 @@ class Comparison:
     Attributes
     ----------
     scores : pandas.DataFrame
-        A row for each `corpus`, `method`, `classifier`, `k` and `fold`. `macro_f1` and `micro_f1`
-        are in percent. `seconds` is the CPU time to select, `training_seconds` that to train and
-        predict, and `terms` the number of terms that the classifier saw.
+        A row for each `corpus`, `method`, `classifier`, `k` and `fold`. `macro_f1`, `micro_f1`
+        and `weighted_f1` are in percent. `seconds` is the CPU time to select, `training_seconds`
+        that to train and predict, and `terms` the number of terms that the classifier saw.
+        `own_size` says whether the method chose that number; `k` is then its mean over the folds.
+        `repeats` is how often the folds test a document.
 
     References
     ----------
@@ -61,7 +63,7 @@ class Comparison:
         self.scores, self._held_out = scores, held_out
 
     def __repr__(self) -> str:
-        return f"Macro F1 (%)\n{self.table().round(1).to_string()}"
+        return f"Macro F1 (%)\n{self.table().round(1).to_string(na_rep='')}"
 
     def table(self, measure: str = "macro_f1") -> pd.DataFrame:
         """The mean over the folds: rows by corpus, classifier and method, and a column a k."""
@@ -70,21 +72,47 @@ class Comparison:
         order = pd.MultiIndex.from_product([self.scores[key].unique() for key in keys], names=keys)
         return means.reindex(order).dropna(how="all").sort_index(axis="columns")
 
-    def to_latex(self, measure: str = "macro_f1", decimals: int = 1) -> str:
-        """`table` as a LaTeX tabular for booktabs, with the best method of each column in bold."""
+    def to_latex(
+        self,
+        measure: str = "macro_f1",
+        decimals: int = 1,
+        *,
+        spread: bool = False,
+        reference: str | None = None,
+    ) -> str:
+        """`table` as a LaTeX tabular for booktabs, with the best method of each column in bold.
+
+        `spread` adds the standard deviation over the folds; for a corpus with one split, that over
+        the resamples. With a `reference` method, an arrow marks each case whose lead over it has a
+        95% interval above or below zero.
+        """
         table = self.table(measure).round(decimals)
-        best = table.groupby(["corpus", "classifier"], sort=False).transform("max")
-        return latex.to_latex(table, table == best)
+        rivals = table.groupby(["corpus", "classifier"], sort=False)
+        is_contest = (rivals.transform("count") > 1) | (self.scores["method"].nunique() == 1)
+        after = pd.DataFrame("", table.index, table.columns, dtype=object)
+        if spread:
+            for (corpus, method, classifier, k), value in self._spreads(measure).dropna().items():
+                after.loc[(corpus, classifier, method), k] += rf" $\pm$ {value:.{decimals}f}"
+        if reference is not None:
+            for case in self.intervals(reference, measure).itertuples():
+                if case.low > 0 or case.high < 0:
+                    mark = r"$^\uparrow$" if case.low > 0 else r"$^\downarrow$"
+                    after.loc[(case.corpus, case.classifier, case.method), case.k] += mark
+        bold = (table == rivals.transform("max")) & is_contest
+        return latex.to_latex(table, bold, after, decimals)
 
     def curves(self, measure: str = "macro_f1") -> "Figure":
         """F1 against k, with a panel for each corpus and classifier.
 
-        Over folds, a band reaches one standard error to either side.
+        Over folds, a band reaches one standard error to either side. Repeats do not narrow it.
         """
         with _extra():
             from termsieve.comparison import figures
         by_case = self.scores.groupby(CASE, sort=False)[self._measure(measure)]
-        table = by_case.agg(["mean", "sem"]).reset_index().sort_values("k", kind="stable")
+        table = by_case.agg(["mean", "sem"])
+        if "repeats" in self.scores:
+            table["sem"] *= self.scores.groupby(CASE, sort=False)["repeats"].max().fillna(1) ** 0.5
+        table = table.reset_index().sort_values("k", kind="stable")
         table = table.assign(low=table["mean"] - table["sem"], high=table["mean"] + table["sem"])
         n_classifiers = table["classifier"].nunique()
         ylabel = measure.replace("_f1", " F1 (%)")
@@ -104,17 +132,26 @@ class Comparison:
         """Corpora × methods, which the ranks and their tests are made from.
 
         Each value is the mean over the folds, sizes and classifiers, or over those that `k` and
-        `classifier` name. So a corpus counts once, as the tests assume. A size that some method
-        lacks on a corpus is left out there.
+        `classifier` name. So a corpus counts once, as the tests assume. A method that picks its
+        own size counts with its one result at every k. What some method lacks on a corpus is left
+        out there for all methods, with a warning.
         """
-        scores = self.scores
-        for column, wanted in (("classifier", classifier), ("k", k)):
-            if wanted is not None:
-                known = [self._known(column, one) for one in np.atleast_1d(wanted).tolist()]
-                scores = scores[scores[column].isin(known)]
-        keys = ["corpus", "classifier", "k"]
-        cases = scores.pivot_table(self._measure(measure), keys, "method", sort=False).dropna()
-        return cases.groupby("corpus", sort=False).mean()
+        scores, keys = self.scores, ["corpus", "classifier", "k"]
+        wanted, own = self._among("classifier", classifier), self._has_own_size()
+        fixed = scores[wanted & ~own & self._among("k", k)]
+        sizes = (scores.assign(k=0) if own.all() else fixed)[keys].drop_duplicates()
+        cases = pd.concat([fixed, sizes.merge(scores[wanted & own].drop(columns="k"))])
+        by_case = cases.groupby([*keys, "method"], sort=False)[self._measure(measure)]
+        means, folds = by_case.mean().unstack(sort=False), by_case.count().unstack(sort=False)
+        methods = [name for name in scores["method"].unique() if name in means]
+        lacking = ~folds.eq(folds.max(axis="columns"), axis="index") | means.isna()
+        results = (
+            means.loc[~lacking.any(axis="columns"), methods].groupby("corpus", sort=False).mean()
+        )
+        _warn_of_gaps(
+            lacking, [name for name in scores["corpus"].unique() if name not in results.index]
+        )
+        return results
 
     def ranks(
         self, measure: str = "macro_f1", *, classifier: str | None = None, k: Any = None
@@ -166,7 +203,10 @@ class Comparison:
 
         `percent` is the case's own F1, and `low` to `high` is the interval of the lead. It comes
         from 1,000 resamples of the test documents, or of their groups, so it does not show how
-        other training documents would change the result. Both measures are given by default.
+        other training documents would change the result. The default gives macro and micro F1.
+
+        Where a method picks its own size, the reference may have no case at the same k. Its nearest
+        size then stands in, and a column `reference_k` says which.
         """
         measures = USUAL_MEASURES if measure is None else [self._measure(measure, MEASURES)]
         by_measure = [self._paired(reference, name) for name in measures]
@@ -187,14 +227,14 @@ class Comparison:
     def resampled(
         self,
         method: str,
-        k: int,
+        k: int | None,
         measure: str = "macro_f1",
         *,
         corpus: str | None = None,
         classifier: str | None = None,
     ) -> np.ndarray:
         """A case's F1 on the test documents, and then on each resample. All cases share these."""
-        case = self._case(method, classifier, k)
+        case = self._case(corpus, method, classifier, k)
         return self._run(corpus).resampled(*case, self._measure(measure, MEASURES))
 
     def stability(self) -> pd.DataFrame:
@@ -207,7 +247,7 @@ class Comparison:
         for corpus, method, classifier, k in self._cases(["corpus", "method", "k"]):
             run = self._run(corpus)
             selections = [case.columns for case in run.folds_of(method, classifier, k)]
-            if len(selections) > 1 and len(selections[0]) <= k:  # "all" chooses nothing
+            if len(selections) > 1 and min(map(len, selections)) <= k:  # "all" chooses nothing
                 alike = statistics.stability(selections, run.corpus.counts.shape[1])
                 rows.append({"corpus": corpus, "method": method, "k": k} | alike)
         if not rows:
@@ -215,22 +255,30 @@ class Comparison:
         return pd.DataFrame(rows)
 
     def selected(
-        self, method: str, k: int, *, corpus: str | None = None, fold: int = 0
+        self, method: str, k: int | None, *, corpus: str | None = None, fold: int = 0
     ) -> pd.Series:
-        """The terms that a method chose, by their columns; best first, if it has an order."""
+        """The terms that a method chose, by their columns; best first, if it has an order.
+
+        Here and in `predictions` and `resampled`, None for k is the method's only size.
+        """
         run = self._run(corpus)
         classifier = self.scores["classifier"].iloc[0]
-        columns = run.folds_of(*self._case(method, classifier, k))[fold].columns
+        columns = run.folds_of(*self._case(corpus, method, classifier, k))[fold].columns
         terms = run.corpus.terms
         index = pd.Index(columns, name="column")
         return pd.Series(columns if terms is None else terms[columns], index, name="term")
 
     def predictions(
-        self, method: str, k: int, *, corpus: str | None = None, classifier: str | None = None
+        self,
+        method: str,
+        k: int | None,
+        *,
+        corpus: str | None = None,
+        classifier: str | None = None,
     ) -> pd.Series | pd.DataFrame:
         """The held-out predictions by the documents' row numbers: labels, or a 0/1 table."""
         run = self._run(corpus)
-        cases: list[Case] = run.folds_of(*self._case(method, classifier, k))
+        cases = run.folds_of(*self._case(corpus, method, classifier, k))
         table = pd.DataFrame(
             np.vstack([case.predicted.toarray() for case in cases]),
             pd.Index(np.concatenate(run.test_rows), name="row"),
@@ -242,18 +290,54 @@ class Comparison:
         self, reference: str, measure: str
     ) -> Iterator[tuple[dict[str, Any], np.ndarray, np.ndarray]]:
         reference, theirs = self._known("method", reference), {}
+        own = set(self.scores["method"][self._has_own_size()])
         for corpus, method, classifier, k in self._cases(CASE):
-            run, shared = self._run(corpus), (corpus, classifier, k)
-            if shared not in theirs:
-                theirs[shared] = run.resampled(reference, classifier, k, measure)
             case = dict(zip(CASE, (corpus, method, classifier, k), strict=True))
+            run, their_k = self._run(corpus), k
+            if own & {method, reference}:
+                sizes = self._sizes_of(corpus, reference) or [k]
+                their_k = sizes[np.abs(np.log1p(sizes) - np.log1p(k)).argmin()]
+            if (shared := (corpus, classifier, their_k)) not in theirs:
+                theirs[shared] = run.resampled(reference, classifier, their_k, measure)
+            case |= {"reference_k": their_k} if own else {}
             yield case, run.resampled(method, classifier, k, measure), theirs[shared]
+
+    def _spreads(self, measure: str) -> pd.Series:
+        """By case, how much the F1 of one test set varies. A stored single split has no spread."""
+        spreads = self.scores.groupby(CASE, sort=False)[measure].std()
+        if self._held_out and measure in MEASURES:
+            for corpus, method, classifier, k in spreads.index:
+                if len((run := self._run(corpus)).test_rows) == 1:
+                    resamples = run.resampled(method, classifier, k, measure)[1:]
+                    spreads[corpus, method, classifier, k] = resamples.std(ddof=1)
+        return spreads
 
     def _cases(self, distinct_in: list[str]) -> Iterator[tuple]:
         return self.scores.drop_duplicates(distinct_in)[CASE].itertuples(index=False)
 
-    def _case(self, method: str, classifier: str | None, k: int) -> tuple[str, str, int]:
-        return self._known("method", method), self._known("classifier", classifier), k
+    def _case(
+        self, corpus: str | None, method: str, classifier: str | None, k: int | None
+    ) -> tuple[str, str, int]:
+        method = self._known("method", method)
+        if k is None:
+            if len(sizes := self._sizes_of(self._known("corpus", corpus), method)) != 1:
+                raise ValueError(f"Name the k. Choose one of: {', '.join(map(str, sizes))}.")
+            k = sizes[0]
+        return method, self._known("classifier", classifier), k
+
+    def _sizes_of(self, corpus: str, method: str) -> list[int]:
+        return sorted({k for name, _, k, _ in self._run(corpus).cases if name == method})
+
+    def _among(self, column: str, wanted: Any) -> np.ndarray:
+        """Which rows have one of the wanted values; None wants all."""
+        if wanted is None:
+            return np.ones(len(self.scores), bool)
+        known = [self._known(column, one) for one in np.atleast_1d(wanted).tolist()]
+        return self.scores[column].isin(known).to_numpy()
+
+    def _has_own_size(self) -> np.ndarray:
+        """For each row. A stored table may lack the column."""
+        return self.scores.reindex(columns=["own_size"])["own_size"].isin([True]).to_numpy()
 
     def _run(self, corpus: str | None) -> HeldOut:
         if self._held_out is None:
@@ -269,11 +353,28 @@ class Comparison:
         known = self.scores[column].unique().tolist()
         if value in known:
             return value
-        meant = [one for one in known if value is None or str(one).startswith(f"{value} (")]
+        meant = [
+            one
+            for one in known
+            if value is None or str(one).startswith((f"{value} (", f"{value}("))
+        ]
         if len(meant) != 1:
             problem = f"Name the {column}" if value is None else f"There is no {column} {value!r}"
             raise ValueError(f"{problem}. Choose one of: {', '.join(map(str, known))}.")
         return meant[0]
+
+
+def _warn_of_gaps(lacking: pd.DataFrame, lost: list[str]) -> None:
+    """`lacking` is (corpus, classifier, k) × methods, and `lost` the corpora with no case left."""
+    gaps = lacking.groupby("corpus", sort=False).any()
+    notes = [
+        f"on {corpus}, the cases that are missing for {', '.join(map(repr, gaps.columns[methods]))}"
+        for corpus, methods in gaps.iterrows()
+        if methods.any()
+    ]
+    notes += [f"all of {corpus}, which has no such case for every method" for corpus in lost]
+    if notes:
+        warnings.warn(f"Left out for all methods: {'; '.join(notes)}.", stacklevel=3)
 
 
 def _lead(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,13 @@ from scipy import sparse, stats
 from termsieve.comparison.cases import Case
 from termsieve.comparison.folds import group_numbers
 from termsieve.comparison.splits import Split
-from termsieve.measures import USUAL_MEASURES, category_f1_of, f1_of, macro_of
+from termsieve.measures import MEASURES, category_f1_of, f1_of, macro_of
 
 BY_CATEGORY = "category_f1"
 # Differences below this are rounding error, and must not break a tie.
 _DECIMALS = 9
+# Up to this many corpora scipy meets ties by trying all signs one by one, which takes seconds.
+_MOST_FOR_ALL_SIGNS = 13
 
 
 class Bootstrap:
@@ -49,7 +51,7 @@ def estimate(values: np.ndarray) -> tuple[float, float, float]:
 
 
 class HeldOut:
-    """The cases of one corpus, by (method, classifier, k, fold)."""
+    """The cases of one corpus, by (method, classifier, k, fold), and the F1 of their resamples."""
 
     def __init__(self, splits: list[Split], cases: dict[tuple, Case], seed: int) -> None:
         self.cases, self._seed = cases, seed
@@ -62,18 +64,26 @@ class HeldOut:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The rows of the table of scores."""
-        for (method, classifier, k, fold), case in self.cases.items():
-            totals = self._outcomes(case, fold).sum(axis=0).reshape(3, -1)
-            yield {
-                "method": method,
-                "classifier": classifier,
-                "k": k,
-                "fold": fold,
-                **{measure: float(self._measure(totals, measure)) for measure in USUAL_MEASURES},
-                "seconds": case.seconds,
-                "training_seconds": case.training_seconds,
-                "terms": len(case.columns),
-            }
+        tested = np.concatenate(self.test_rows)
+        repeats = len(tested) / len(np.unique(tested))
+        for (method, classifier, k), keys in groupby(self.cases, lambda key: key[:-1]):
+            cases = {key[-1]: self.cases[key] for key in keys}
+            by_fold = [self._outcomes(case, fold).sum(axis=0) for fold, case in cases.items()]
+            totals = np.reshape(by_fold, (len(cases), 3, -1))
+            f1 = {name: self._f1(totals, totals.sum(axis=0), name) for name in MEASURES}
+            for place, (fold, case) in enumerate(cases.items()):
+                yield {
+                    "method": method,
+                    "classifier": classifier,
+                    "k": k,
+                    "fold": fold,
+                    **{name: float(values[place]) for name, values in f1.items()},
+                    "seconds": case.seconds,
+                    "training_seconds": case.training_seconds,
+                    "terms": len(case.columns),
+                    "own_size": case.own_size,
+                    "repeats": repeats,
+                }
 
     def folds_of(self, method: str, classifier: str, k: int) -> list[Case]:
         """One case for each fold."""
@@ -84,22 +94,36 @@ class HeldOut:
 
     def resampled(self, method: str, classifier: str, k: int, measure: str) -> np.ndarray:
         """The mean over the folds: on the test documents in row 0, then on each resample."""
-        by_fold = []
-        for fold, case in enumerate(self.folds_of(method, classifier, k)):
-            by_group, bootstrap = self._resampling[fold]
-            totals = bootstrap.totals(by_group @ self._outcomes(case, fold))
-            by_fold.append(self._measure(totals.reshape(len(totals), 3, -1), measure))
-        return np.mean(by_fold, axis=0)
+        bootstrap, to_groups, weights = self._resampling
+        cases = enumerate(self.folds_of(method, classifier, k))
+        by_fold = [to_groups[fold] @ self._outcomes(case, fold) for fold, case in cases]
+
+        def totals(outcomes: sparse.csr_array) -> np.ndarray:
+            return bootstrap.totals(outcomes).reshape(weights.shape[1], 3, -1)
+
+        pooled = totals(sum(by_fold))
+        f1 = (self._f1(totals(outcomes), pooled, measure) for outcomes in by_fold)
+        return np.transpose(sum(w * values.T for w, values in zip(weights, f1, strict=True)))
 
     @cached_property
-    def _resampling(self) -> list[tuple[sparse.csr_array, Bootstrap]]:
-        """Documents of one group are not independent, so they are drawn together."""
-        group_of, parts = group_numbers(self.corpus), []
-        for fold, rows in enumerate(self.test_rows):
-            groups = np.unique(group_of[rows], return_inverse=True)[1]
-            by_group = sparse.csr_array((np.ones(len(rows)), (groups, np.arange(len(rows)))))
-            parts.append((by_group, Bootstrap(by_group.shape[0], seed=self._seed + fold)))
-        return parts
+    def _resampling(self) -> tuple[Bootstrap, list[sparse.csr_array], np.ndarray]:
+        """One draw of the documents serves all folds, since a repeat tests no new document.
+
+        Documents of one group are not independent, so they are drawn together. A fold weighs as
+        much as was drawn of it, which for a fold of one group may be nothing.
+        """
+        group_of = group_numbers(self.corpus)
+        tested = np.unique(group_of[np.concatenate(self.test_rows)])
+        to_groups = [
+            sparse.csr_array(
+                (np.ones(len(rows)), (np.searchsorted(tested, group_of[rows]), range(len(rows)))),
+                shape=(len(tested), len(rows)),
+            )
+            for rows in self.test_rows
+        ]
+        bootstrap = Bootstrap(len(tested), seed=self._seed)
+        drawn = np.array([bootstrap.totals(fold.mean(axis=1)) for fold in to_groups])
+        return bootstrap, to_groups, drawn / drawn.sum(axis=0)
 
     def _outcomes(self, case: Case, fold: int) -> sparse.csr_array:
         """For each document: its hits, its predictions and its memberships, side by side."""
@@ -109,10 +133,16 @@ class HeldOut:
             claims = claims.multiply(members.sum(axis=1)[:, None])
         return sparse.hstack([hits, claims, members], format="csr")
 
-    def _measure(self, totals: np.ndarray, measure: str) -> np.ndarray:
+    def _f1(self, totals: np.ndarray, pooled: np.ndarray, measure: str) -> np.ndarray:
+        """A measure in percent, from the summed outcomes of a fold and those of all folds."""
+        if measure not in ("macro_f1", BY_CATEGORY):
+            return 100 * f1_of(totals, measure)
+        # A category that the fold neither holds nor predicts has no F1 there. Leaving it out would
+        # hide one that is never found, and a zero would fault one that always is.
+        totals = np.where(totals.any(axis=-2, keepdims=True), totals, pooled)
         if measure == BY_CATEGORY:
             return 100 * category_f1_of(totals)
-        if measure == "macro_f1" and self._protocol.macro == "harmonic":
+        if self._protocol.macro == "harmonic":
             return 100 * macro_of(totals)
         return 100 * f1_of(totals, measure, skip_absent=self.one_label)
 
@@ -166,12 +196,24 @@ def wilcoxon(results: pd.DataFrame, reference: str | None = None) -> pd.DataFram
     rows = []
     for method, other in pairs:
         leads = (results[method] - results[other]).round(_DECIMALS)
-        # As in Demšar, the ranks of the ties are split between the two sides.
-        test = stats.wilcoxon(leads, zero_method="zsplit") if leads.any() else (np.nan, 1.0)
+        test = _signed_rank_test(leads.to_numpy())
         rows.append((method, other, leads.mean(), (leads > 0).sum(), (leads < 0).sum(), *test))
     columns = ["method", "other", "lead", "wins", "losses", "statistic", "p_value"]
     table = pd.DataFrame(rows, columns=columns)
     return table.assign(p_holm=multipletests(table["p_value"], method="holm")[1])
+
+
+def _signed_rank_test(leads: np.ndarray) -> tuple[float, float]:
+    """The statistic and the p-value. As in Demšar, the ranks of zeros go half to each side."""
+    if not leads.any():
+        return np.nan, 1.0
+    if len(leads) > _MOST_FOR_ALL_SIGNS:
+        return stats.wilcoxon(leads, zero_method="zsplit")
+    ranks = stats.rankdata(np.abs(leads))
+    balance, balances = abs(ranks @ np.sign(leads)), np.zeros(1)
+    for rank in ranks[leads != 0]:
+        balances = np.concatenate([balances - rank, balances + rank])
+    return (ranks.sum() - balance) / 2, float(np.mean(np.abs(balances) >= balance))
 
 
 def _require(results: pd.DataFrame, test: str, methods: int) -> None:

@@ -1,0 +1,168 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score
+from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold
+
+from termsieve import compare
+from termsieve.comparison import Bootstrap, Comparison, Protocol, estimate
+from termsieve.comparison.statistics import wilcoxon
+
+# Demšar (2006), Table 6: the AUC of four kinds of C4.5 on 14 data sets, in thousandths. The
+# thirteenth row is printed with a tie, and ranked without one; 975.1 gives the printed ranks.
+DEMSAR = pd.DataFrame(
+    {
+        "C4.5": [763, 599, 954, 628, 882, 936, 661, 583, 775, 1000, 940, 619, 972, 957],
+        "+m": [768, 591, 971, 661, 888, 931, 668, 583, 838, 1000, 962, 666, 981, 978],
+        "+cf": [771, 590, 968, 654, 886, 916, 609, 563, 866, 1000, 965, 614, 975.1, 946],
+        "+m+cf": [798, 569, 967, 657, 898, 931, 685, 625, 875, 1000, 962, 669, 975, 970],
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def demsar():
+    long = (DEMSAR / 10).reset_index(names="corpus").melt("corpus", None, "method", "macro_f1")
+    return Comparison(long.assign(classifier="tree", k=1))
+
+
+def test_average_ranks_are_those_that_demsar_prints(demsar):
+    assert demsar.ranks().round(3).to_dict() == {
+        "+m+cf": 1.964,
+        "+m": 2.0,
+        "+cf": 2.893,
+        "C4.5": 3.143,
+    }
+
+
+def test_friedmans_statistic_is_demsars_after_the_correction_for_ties(demsar):
+    ties = 3 * (2**3 - 2) + (4**3 - 4)  # three pairs, and one row of four
+    correction = 1 - ties / (14 * 4 * (4**2 - 1))
+    statistic, p_value = demsar.friedman()
+    assert statistic * correction == pytest.approx(9.28, abs=0.005)
+    assert p_value == pytest.approx(stats.chi2.sf(statistic, 3))
+
+
+def test_wilcoxons_statistic_is_that_of_demsars_table_2(demsar):
+    row = demsar.wilcoxon("C4.5").set_index("method").loc["+m"]
+    assert (row["statistic"], row["wins"], row["losses"]) == (12, 10, 2)
+    assert row["p_value"] < 0.05
+
+
+def test_holms_correction_by_hand(demsar):
+    tests = demsar.wilcoxon().sort_values("p_value")
+    expected = np.minimum(np.maximum.accumulate(tests["p_value"] * [6, 5, 4, 3, 2, 1]), 1)
+    np.testing.assert_allclose(tests["p_holm"], expected)
+
+
+def test_a_corpus_counts_once_however_many_folds_and_sizes_it_has(demsar):
+    repeated = Comparison(pd.concat(demsar.scores.assign(k=k) for k in (1, 2, 3)))
+    assert repeated.friedman() == pytest.approx(demsar.friedman())
+
+
+def test_methods_that_always_tie_are_not_told_apart(demsar):
+    level = Comparison(demsar.scores.assign(macro_f1=50.0))
+    assert level.friedman().p_value == 1
+    assert (level.wilcoxon()["p_holm"] == 1).all()
+
+
+@pytest.mark.slow
+def test_the_diagram_joins_only_methods_that_the_tests_do_not_tell_apart(demsar):
+    ranks = demsar.ranks()
+    figure = demsar.critical_difference(alpha=0.1)
+    bars = [set(line.get_xdata()) for line in figure.axes[0].lines if line.get_linewidth() == 2]
+    plt.close(figure)
+    tests = demsar.wilcoxon()
+    assert (tests["p_holm"] < 0.1).any()
+    for method, other, p_holm in tests[["method", "other", "p_holm"]].to_numpy():
+        assert any({ranks[method], ranks[other]} <= bar for bar in bars) == (p_holm > 0.1)
+
+
+def test_an_interval_is_that_of_a_plain_paired_bootstrap(texts, make_texts):
+    X, y = make_texts(240)
+    found = compare(texts, ["chi", "df"], 4, "nb", test=(X[120:], y[120:]), n_jobs=1, cache=False)
+    truth, generator = y[120:], np.random.RandomState(0)
+    hits = {m: (found.predictions(m, 4) == truth).to_numpy() for m in ("chi", "df")}
+    draws = [generator.randint(120, size=120) for _ in range(1000)]
+    leads = [100 * (hits["chi"][drawn].mean() - hits["df"][drawn].mean()) for drawn in draws]
+    row = found.intervals("df", "micro_f1").iloc[0]
+    assert (row["low"], row["high"]) == pytest.approx(np.percentile(leads, [2.5, 97.5]), abs=1e-5)
+    by_category = found.by_category("df")["percent"][:3]
+    expected = 100 * f1_score(truth, found.predictions("chi", 4), average=None)
+    np.testing.assert_allclose(by_category, expected, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*have a copy")
+def test_copies_in_one_group_do_not_narrow_an_interval(texts):
+    X, y = (np.tile(part, 4) for part in texts)
+    options = {"folds": 2, "n_jobs": 1, "cache": False}
+    widths = [
+        compare((X, y), "chi", 4, "nb", groups=groups, **options).resampled("chi", 4).std()
+        for groups in (None, "duplicates")
+    ]
+    assert widths[1] > 1.5 * widths[0]
+
+
+def test_interval_of_a_mean_matches_the_normal_one():
+    values = np.random.default_rng(0).random((900, 1))
+    mean, low, high = estimate(Bootstrap(900).totals(values)[:, 0] / 900)
+    assert mean == pytest.approx(values.mean())
+    assert (low, high) == pytest.approx(
+        stats.norm.interval(0.95, mean, values.std() / 30), abs=2e-3
+    )
+
+
+def test_two_methods_face_the_same_resamples():
+    values = np.random.default_rng(0).random((100, 1))
+    first, second = Bootstrap(100).totals(values + 1), Bootstrap(100).totals(values)
+    assert estimate((first - second)[:, 0]) == pytest.approx((100, 100, 100))
+
+
+class Twice(StratifiedKFold):
+    def split(self, X, y, groups=None):
+        return 2 * list(super().split(X, y))
+
+
+def test_a_repeat_of_the_same_folds_leaves_an_interval_as_it_was(texts):
+    once, twice = (
+        compare(texts, ["chi", "df"], 4, "nb", folds=folds, n_jobs=1, cache=False).intervals("df")
+        for folds in (StratifiedKFold(3), Twice(3))
+    )
+    pd.testing.assert_frame_equal(twice, once, atol=1e-5)
+
+
+def test_folds_of_one_group_each_give_the_bootstrap_of_their_scores(texts):
+    options = {"folds": LeaveOneGroupOut(), "groups": np.arange(120) // 10}
+    result = compare(texts, "chi", 4, "nb", n_jobs=1, cache=False, **options)
+    expected = Bootstrap(12).totals(result.scores["micro_f1"].to_numpy()) / 12
+    np.testing.assert_allclose(result.resampled("chi", 4, "micro_f1"), expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*have a copy")
+@pytest.mark.parametrize("form", ["labels", "matrix", "harmonic"])
+@pytest.mark.parametrize(("rare_term", "found"), [(0, 0), (9, 100)])
+def test_a_category_that_a_fold_lacks_counts_as_it_does_in_the_others(form, rare_term, found):
+    X, y = (
+        np.repeat([[9, 0, 0], [0, 9, 0], [0, 0, rare_term]], [20, 20, 2], axis=0),
+        np.repeat([0, 1, 2], [20, 20, 2]),
+    )
+    protocol = Protocol(macro="harmonic" if form == "harmonic" else "mean")
+    corpus = (X, np.eye(3, dtype=int)[y] if form == "matrix" else y)
+    result = compare(corpus, "all", 1, "nb", protocol=protocol, n_jobs=1, cache=False)
+    # A rare document that is missed may also be a false alarm of another category.
+    assert result.scores["macro_f1"].max() == pytest.approx((200 + found) / 3)
+    assert result.by_category("all")["percent"].iloc[2] == found
+    assert result.resampled("all", 1)[0] == pytest.approx(result.table().iloc[0, 0])
+    assert found == 0 or (result.scores["macro_f1"] == 100).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wilcoxons_test_with_ties_is_scipys_without_its_slow_route(seed, monkeypatch):
+    leads = np.append(np.random.default_rng(seed).integers(-2, 4, 2 + seed), 1)
+    expected = stats.wilcoxon(leads, zero_method="zsplit")
+    monkeypatch.setattr(stats, "wilcoxon", None)
+    [row] = wilcoxon(pd.DataFrame({"a": leads, "b": 0})).itertuples()
+    assert (row.statistic, row.p_value) == pytest.approx(tuple(expected))
+    assert wilcoxon(pd.DataFrame({"a": np.ones(13), "b": 0}))["p_value"].item() == 2 / 2**13
