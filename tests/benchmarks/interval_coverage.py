@@ -1,4 +1,4 @@
-"""How often the 95% intervals of compare hold the truth, on simulated corpora.
+"""How often the intervals and tests of compare are wrong, on simulated corpora.
 
 Each method keeps its own block of terms, and all blocks follow the same law. So no method is better
 than another, although the models that two of them train on one corpus do differ a little.
@@ -12,10 +12,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import PredefinedSplit, RepeatedStratifiedKFold
-from sklearn.naive_bayes import MultinomialNB
 
 from termsieve import compare
-from termsieve.comparison import Comparison, estimate
+from termsieve.comparison.statistics import friedman, wilcoxon
 from termsieve.measures import USUAL_MEASURES, f1_of
 
 SHARES, TERMS = [0.5, 0.3, 0.2], 6  # of the categories, and in a block
@@ -59,31 +58,42 @@ def simulate(generator, n_methods, n_documents, folds, repeats=1, group_size=1, 
 
 
 def true_f1(result, X, y, population):
-    """By measure and method, the mean F1 of the folds' own models on a large new sample."""
-    [run], (new_X, new_y, _) = result._held_out.values(), population
-    totals = []
-    for number, test in np.ndindex(X.shape[1] // TERMS, len(run.test_rows)):
-        train = np.setdiff1d(np.arange(len(y)), run.test_rows[test])
-        model = MultinomialNB().fit(X[train, number * TERMS : (number + 1) * TERMS], y[train])
-        table = np.bincount(3 * new_y + model.predict(new_X), minlength=9).reshape(3, 3)
-        totals.append([table.diagonal(), table.sum(axis=0), table.sum(axis=1)])
+    """By measure and method, the mean F1 of the folds' own naive Bayes on a large new sample."""
+    [run], (new_X, new_y, _), totals = result._held_out.values(), population, []
+    for block in np.split(X, X.shape[1] // TERMS, axis=1):
+        for test in run.test_rows:
+            members = np.delete(np.eye(3)[y], test, axis=0)
+            counts = np.delete(block, test, axis=0).T @ members + 1
+            with np.errstate(divide="ignore"):  # a few groups may lack a category
+                odds = new_X @ np.log(counts / counts.sum(axis=0)) + np.log(members.sum(axis=0))
+            table = np.bincount(3 * new_y + odds.argmax(axis=1), minlength=9).reshape(3, 3)
+            totals.append([table.diagonal(), table.sum(axis=0), table.sum(axis=1)])
     totals = np.reshape(totals, (-1, len(run.test_rows), 3, 3))
     return {measure: 100 * f1_of(totals, measure).mean(axis=1) for measure in USUAL_MEASURES}
 
 
-def rates(result, truth):
-    """By measure, the share of all pairs whose interval holds the true lead, and excludes zero."""
-    found = {}
+def interval_rates(result, truth):
+    """By measure, the percentage of pairs whose interval holds the true lead, and excludes zero."""
+    [run], rates = result._held_out.values(), {}
     for measure, true in truth.items():
-        f1 = [result.resampled(str(number), TERMS, measure) for number in range(len(true))]
-        first, second = np.transpose(list(combinations(range(len(true)), 2)))
-        _, low, high = np.transpose(
-            [estimate(f1[a] - f1[b]) for a, b in zip(first, second, strict=True)]
-        )
-        lead = true[first] - true[second]
-        found["covers", measure] = 100 * np.mean((low <= lead) & (lead <= high))
-        found["excludes 0", measure] = 100 * np.mean((low > 0) | (high < 0))
-    return found
+        f1 = [run.resampled(str(number), "nb", TERMS, measure) for number in range(len(true))]
+        pairs = list(combinations(range(len(true)), 2))
+        _, low, high = np.transpose([run.estimate(f1[a] - f1[b]) for a, b in pairs])
+        lead = np.array([true[a] - true[b] for a, b in pairs])
+        rates[f"covers, {measure}"] = 100 * np.mean((low <= lead) & (lead <= high))
+        rates[f"excludes 0, {measure}"] = 100 * np.mean((low > 0) | (high < 0))
+    return rates
+
+
+def rank_test_rates(generator, f1, n_draws):
+    """The percentage of p < 0.05, in draws of 10 corpora and 3 methods from corpora × methods."""
+    p_values = []
+    for _ in range(n_draws):
+        table = pd.DataFrame(generator.permuted(generator.permutation(f1)[:10], axis=1)[:, :3])
+        pairs = wilcoxon(table)
+        p_values.append([friedman(table).p_value, pairs["p_value"][0], pairs["p_holm"].min()])
+    rates = 100 * (np.array(p_values) < 0.05).mean(axis=0)
+    return dict(zip(["Friedman", "Wilcoxon", "any after Holm"], rates, strict=True))
 
 
 DESIGNS = {
@@ -94,25 +104,26 @@ DESIGNS = {
     "5 folds of 20 groups": {"folds": 5, "group_size": 25},
     "one split, no signal": {"folds": 1, "signal": 0},
     "5 folds, no signal": {"folds": 5, "signal": 0},
-    "5 folds, 3 times, no signal": {"folds": 5, "repeats": 3, "signal": 0},
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=int, default=50, help="for each design")
-    parser.add_argument("--methods", type=int, default=20)
+    parser.add_argument("--corpora", type=int, default=100, help="for each design")
+    parser.add_argument("--methods", type=int, default=8)
     parser.add_argument("--documents", type=int, default=500, help="that are tested")
-    given, generator, table = parser.parse_args(), np.random.default_rng(0), {}
-    for name, design in DESIGNS.items():
+    given, table = parser.parse_args(), {}
+    for seed, (name, design) in enumerate(DESIGNS.items()):
+        generator, rates, f1 = np.random.default_rng(seed), [], []
         population = draw(generator, POPULATION, 1, signal=design.get("signal", 2.0))
-        runs = (
-            simulate(generator, given.methods, given.documents, **design)
-            for _ in range(given.corpora)
-        )
-        found = pd.DataFrame(rates(run[0], true_f1(*run, population)) for run in runs)
-        table[name] = [*found.mean(), found.sem().max()]
-        print(name, np.round(table[name], 1), flush=True)
+        for _ in range(given.corpora):
+            result, X, y = simulate(generator, given.methods, given.documents, **design)
+            rates.append(interval_rates(result, true_f1(result, X, y, population)))
+            f1.append(result.by_corpus().iloc[0])
+        rates = pd.DataFrame(rates)
+        table[name] = {**rates.mean(), "largest standard error": rates.sem().max()}
+        table[name] |= rank_test_rates(generator, np.array(f1), 1000)
+    print(pd.DataFrame(table).T.round(1).to_string())
 
 
 if __name__ == "__main__":

@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -55,6 +58,8 @@ def test_holms_correction_by_hand(demsar):
     tests = demsar.wilcoxon().sort_values("p_value")
     expected = np.minimum(np.maximum.accumulate(tests["p_value"] * [6, 5, 4, 3, 2, 1]), 1)
     np.testing.assert_allclose(tests["p_holm"], expected)
+    peer = pytest.importorskip("statsmodels.stats.multitest").multipletests
+    np.testing.assert_allclose(tests["p_holm"], peer(tests["p_value"], method="holm")[1])
 
 
 def test_a_corpus_counts_once_however_many_folds_and_sizes_it_has(demsar):
@@ -166,3 +171,29 @@ def test_wilcoxons_test_with_ties_is_scipys_without_its_slow_route(seed, monkeyp
     [row] = wilcoxon(pd.DataFrame({"a": leads, "b": 0})).itertuples()
     assert (row.statistic, row.p_value) == pytest.approx(tuple(expected))
     assert wilcoxon(pd.DataFrame({"a": np.ones(13), "b": 0}))["p_value"].item() == 2 / 2**13
+
+
+@pytest.mark.parametrize(
+    "design",
+    [{"folds": 1}, {"folds": 3}, {"folds": 2, "repeats": 3}, {"folds": 3, "group_size": 15}],
+    ids=["one split", "folds", "repeated folds", "groups"],
+)
+def test_intervals_cover_and_tests_keep_their_level_among_equal_methods(design):
+    """One corpus with 50 methods. The script runs many corpora, for rates to the point."""
+    script = runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "interval_coverage.py")
+    generator = np.random.default_rng(0)
+    result, X, y = script["simulate"](generator, 50, 600, **design)
+    truth = script["true_f1"](result, X, y, script["draw"](generator, 10_000, 1))
+    rates = script["interval_rates"](result, truth)
+    for measure in truth:
+        assert 89 < rates[f"covers, {measure}"] < 99
+        assert 1 < rates[f"excludes 0, {measure}"] < 11
+    as_ten_corpora = result.by_corpus().to_numpy().reshape(10, 5)
+    rates = script["rank_test_rates"](generator, as_ten_corpora, 100)
+    assert max(rates.values()) < 11 and rates["Friedman"] > 0
+
+
+def test_the_interval_of_a_few_groups_is_students():
+    resamples = stats.norm.ppf(np.linspace(0, 1, 100_001)[1:-1]) * np.sqrt(7 / 8)
+    _, low, high = estimate(np.append(0, resamples), n_groups=8)
+    assert (low, high) == pytest.approx(stats.t.interval(0.95, 7), abs=0.01)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from termsieve._options import require_one_of
 from termsieve.comparison import latex, statistics
-from termsieve.comparison.statistics import BY_CATEGORY, HeldOut, estimate
+from termsieve.comparison.statistics import BY_CATEGORY, HeldOut
 from termsieve.measures import MEASURES, USUAL_MEASURES
 
 if TYPE_CHECKING:
@@ -179,8 +179,7 @@ class Comparison:
         `statistic`, the `p_value`, and `p_holm` after Holm's correction for all the rows.
         """
         other = None if reference is None else self._known("method", reference)
-        with _extra():
-            return statistics.wilcoxon(self.by_corpus(measure, classifier=classifier, k=k), other)
+        return statistics.wilcoxon(self.by_corpus(measure, classifier=classifier, k=k), other)
 
     def critical_difference(
         self,
@@ -211,7 +210,7 @@ class Comparison:
         measures = USUAL_MEASURES if measure is None else [self._measure(measure, MEASURES)]
         by_measure = [self._paired(reference, name) for name in measures]
         return pd.DataFrame(
-            case | {"measure": name} | _lead(ours, theirs)
+            case | {"measure": name} | self._lead(case, ours, theirs)
             for pairs in zip(*by_measure, strict=True)
             for name, (case, ours, theirs) in zip(measures, pairs, strict=True)
         )
@@ -219,7 +218,7 @@ class Comparison:
     def by_category(self, reference: str) -> pd.DataFrame:
         """As `intervals`, for the F1 of each category."""
         return pd.DataFrame(
-            case | {"category": category} | _lead(ours[:, column], theirs[:, column])
+            case | {"category": category} | self._lead(case, ours[:, column], theirs[:, column])
             for case, ours, theirs in self._paired(reference, BY_CATEGORY)
             for column, category in enumerate(self._run(case["corpus"]).corpus.categories)
         )
@@ -302,6 +301,10 @@ class Comparison:
             case |= {"reference_k": their_k} if own else {}
             yield case, run.resampled(method, classifier, k, measure), theirs[shared]
 
+    def _lead(self, case: dict[str, Any], ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+        values = np.round([ours[0], *self._run(case["corpus"]).estimate(ours - theirs)], _DECIMALS)
+        return dict(zip(("percent", "lead", "low", "high"), values.tolist(), strict=True))
+
     def _spreads(self, measure: str) -> pd.Series:
         """By case, how much the F1 of one test set varies. A stored single split has no spread."""
         spreads = self.scores.groupby(CASE, sort=False)[measure].std()
@@ -375,11 +378,6 @@ def _warn_of_gaps(lacking: pd.DataFrame, lost: list[str]) -> None:
     notes += [f"all of {corpus}, which has no such case for every method" for corpus in lost]
     if notes:
         warnings.warn(f"Left out for all methods: {'; '.join(notes)}.", stacklevel=3)
-
-
-def _lead(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
-    values = np.round([ours[0], *estimate(ours - theirs)], _DECIMALS).tolist()
-    return dict(zip(("percent", "lead", "low", "high"), values, strict=True))
 
 
 @contextmanager

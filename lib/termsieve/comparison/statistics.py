@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse, special, stats
 
 from termsieve.comparison.cases import Case
 from termsieve.comparison.folds import group_numbers
@@ -41,12 +41,16 @@ class Bootstrap:
         return (by_document.T @ self._times_drawn).T.reshape(-1, *outcomes.shape[1:])
 
 
-def estimate(values: np.ndarray) -> tuple[float, float, float]:
+def estimate(values: np.ndarray, n_groups: int | None = None) -> tuple[float, float, float]:
     """A value and its 95% percentile interval, from a measure of `Bootstrap.totals`.
 
-    For a paired comparison, pass the difference of two methods' measures.
+    For a paired comparison, pass the difference of two methods' measures. Resamples of a few
+    groups spread too little, so with `n_groups` the percentiles move out as Student's t does.
     """
-    low, high = np.percentile(values[1:], [2.5, 97.5])
+    tail = 2.5
+    if n_groups and n_groups > 1:
+        tail = 100 * special.ndtr(special.stdtrit(n_groups - 1, 0.025) / np.sqrt(1 - 1 / n_groups))
+    low, high = np.percentile(values[1:], [tail, 100 - tail])
     return float(values[0]), float(low), float(high)
 
 
@@ -105,6 +109,15 @@ class HeldOut:
         f1 = (self._f1(totals(outcomes), pooled, measure) for outcomes in by_fold)
         return np.transpose(sum(w * values.T for w, values in zip(weights, f1, strict=True)))
 
+    def estimate(self, values: np.ndarray) -> tuple[float, float, float]:
+        """A value and its 95% interval, from `resampled` or the difference of two such."""
+        in_grouped_folds = self.corpus.groups is not None and len(self.test_rows) > 1
+        return estimate(values, len(self._tested_groups) if in_grouped_folds else None)
+
+    @cached_property
+    def _tested_groups(self) -> np.ndarray:
+        return np.unique(group_numbers(self.corpus)[np.concatenate(self.test_rows)])
+
     @cached_property
     def _resampling(self) -> tuple[Bootstrap, list[sparse.csr_array], np.ndarray]:
         """One draw of the documents serves all folds, since a repeat tests no new document.
@@ -112,8 +125,7 @@ class HeldOut:
         Documents of one group are not independent, so they are drawn together. A fold weighs as
         much as was drawn of it, which for a fold of one group may be nothing.
         """
-        group_of = group_numbers(self.corpus)
-        tested = np.unique(group_of[np.concatenate(self.test_rows)])
+        group_of, tested = group_numbers(self.corpus), self._tested_groups
         to_groups = [
             sparse.csr_array(
                 (np.ones(len(rows)), (np.searchsorted(tested, group_of[rows]), range(len(rows)))),
@@ -187,8 +199,6 @@ def friedman(results: pd.DataFrame) -> Friedman:
 
 def wilcoxon(results: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """Signed-rank tests of every pair, or of every method against one, with Holm's correction."""
-    from statsmodels.stats.multitest import multipletests
-
     _require(results, "Wilcoxon's test", methods=2)
     pairs = list(combinations(results.columns, 2))
     if reference is not None:
@@ -200,7 +210,8 @@ def wilcoxon(results: pd.DataFrame, reference: str | None = None) -> pd.DataFram
         rows.append((method, other, leads.mean(), (leads > 0).sum(), (leads < 0).sum(), *test))
     columns = ["method", "other", "lead", "wins", "losses", "statistic", "p_value"]
     table = pd.DataFrame(rows, columns=columns)
-    return table.assign(p_holm=multipletests(table["p_value"], method="holm")[1])
+    rising = table["p_value"].sort_values()
+    return table.assign(p_holm=(rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1))
 
 
 def _signed_rank_test(leads: np.ndarray) -> tuple[float, float]:
