@@ -1,6 +1,7 @@
 """compare against GridSearchCV over the same grid, from raw text, in CPU time on one core."""
 
 import argparse
+import os
 import tempfile
 import time
 
@@ -14,13 +15,17 @@ from sklearn.svm import LinearSVC
 from termsieve import FilterSelector, TermCounter, compare, load_corpus
 
 SCORES, SIZES = ["chi", "ig", "exfcfs"], [10, 20, 50, 200]
+FILTERS = [f"{score} (max)" for score in SCORES]
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 
 
-def by_compare(texts, labels):
-    methods = [f"{score} (max)" for score in SCORES]
+def rate_gap(c):
+    return abs(c.A / c.n_c - c.B / (c.n - c.n_c))
+
+
+def by_compare(texts, labels, methods=FILTERS, cache=False):
     result = compare(
-        (texts, labels), methods, SIZES, ["svm", "nb"], folds=FOLDS, n_jobs=1, cache=False
+        (texts, labels), methods, SIZES, ["svm", "nb"], folds=FOLDS, n_jobs=1, cache=cache
     )
     return result.table().to_numpy().ravel()
 
@@ -54,6 +59,15 @@ def main():
             theirs, their_seconds = timed(by_grid_search, texts, labels, memory)
             np.testing.assert_allclose(ours, theirs)
             print(f"{name}: {their_seconds:.1f} s ({their_seconds / seconds:.1f}×), the same F1")
+        os.environ["TERMSIEVE_CACHE"] = folder
+        field = [*FILTERS, "greedy", "rfe"]
+        for name, methods, cache in (
+            ("five methods, cold", field, True),
+            ("the same and a new score", [*field, rate_gap], True),
+            ("that score alone, with no cache", [rate_gap], False),
+            ("all six again", [*field, rate_gap], True),
+        ):
+            print(f"{name}: {timed(by_compare, texts, labels, methods, cache)[1]:.1f} s")
 
 
 if __name__ == "__main__":

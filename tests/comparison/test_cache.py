@@ -226,6 +226,13 @@ def test_a_method_that_fails_is_named_and_the_rest_is_kept(compare, computed):
     assert computed() == []
 
 
+def test_a_case_that_fails_in_one_fold_has_no_mean_over_the_others(compare):
+    answers = [1, 1, 1]  # enough for the three categories of one fold
+    with pytest.raises(ComparisonError, match="IndexError") as caught:
+        compare({"mine": lambda c: c.A * answers.pop(), "df": "df"})
+    assert caught.value.result.scores["method"].tolist() == ["df", "df"]
+
+
 def test_a_classifier_that_fails_is_named(compare):
     with pytest.raises(ComparisonError, match="classifier 'bad' failed") as caught:
         compare(["df"], classifiers={"bad": MultinomialNB(alpha=-1), "good": "nb"})

@@ -81,7 +81,6 @@ def test_repeats_do_not_narrow_the_band_of_a_curve(texts, monkeypatch):
     [
         ("method == 'df'", {}, "all of other", ["corpus 1"]),
         ("method == 'df' and k == 8", {}, "on other, the cases that are missing for 'df'", None),
-        ("method == 'df' and k == 8 and fold == 0", {}, "missing for 'df'", None),
         ("k == 8", {"k": 8}, "all of other", ["corpus 1"]),
     ],
 )

@@ -28,7 +28,7 @@ class ComparisonError(ValueError):
     Attributes
     ----------
     result : Comparison
-        The cases that finished.
+        The cases that finished in every fold.
 
     Examples
     --------

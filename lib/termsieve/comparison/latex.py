@@ -52,13 +52,14 @@ def to_latex(
     """A booktabs `tabular`, with all text escaped.
 
     A cell is in bold where `bold` is true, and is followed by the LaTeX in `after`. Both have the
-    frame's shape. By default a column of numbers shows as many decimals as it needs.
+    frame's rows. By default a column of numbers shows as many decimals as it needs.
     """
     table = flat(frame)
     columns = [column for _, column in table.items()]
     cells = np.array([_texts(column, decimals) for column in columns], dtype=object).T
     values = cells[:, len(columns) - frame.shape[1] :]
     if bold is not None:
+        bold = bold.reindex(columns=frame.columns, fill_value=False)
         values[:] = np.where(bold, r"\bfseries " + values, values)
     if after is not None:
         values += after.to_numpy(object)

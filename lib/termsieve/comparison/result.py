@@ -141,16 +141,11 @@ class Comparison:
         fixed = scores[wanted & ~own & self._among("k", k)]
         sizes = (scores.assign(k=0) if own.all() else fixed)[keys].drop_duplicates()
         cases = pd.concat([fixed, sizes.merge(scores[wanted & own].drop(columns="k"))])
-        by_case = cases.groupby([*keys, "method"], sort=False)[self._measure(measure)]
-        means, folds = by_case.mean().unstack(sort=False), by_case.count().unstack(sort=False)
-        methods = [name for name in scores["method"].unique() if name in means]
-        lacking = ~folds.eq(folds.max(axis="columns"), axis="index") | means.isna()
-        results = (
-            means.loc[~lacking.any(axis="columns"), methods].groupby("corpus", sort=False).mean()
-        )
-        _warn_of_gaps(
-            lacking, [name for name in scores["corpus"].unique() if name not in results.index]
-        )
+        means = cases.pivot_table(self._measure(measure), keys, "method", sort=False)
+        means = means[[name for name in scores["method"].unique() if name in means]]
+        results = means.dropna().groupby("corpus", sort=False).mean()
+        lost = [name for name in scores["corpus"].unique() if name not in results.index]
+        _warn_of_gaps(means.isna(), lost)
         return results
 
     def ranks(
@@ -356,11 +351,8 @@ class Comparison:
         known = self.scores[column].unique().tolist()
         if value in known:
             return value
-        meant = [
-            one
-            for one in known
-            if value is None or str(one).startswith((f"{value} (", f"{value}("))
-        ]
+        openings = ("",) if value is None else (f"{value} (", f"{value}(")
+        meant = [one for one in known if str(one).startswith(openings)]
         if len(meant) != 1:
             problem = f"Name the {column}" if value is None else f"There is no {column} {value!r}"
             raise ValueError(f"{problem}. Choose one of: {', '.join(map(str, known))}.")
