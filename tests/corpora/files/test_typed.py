@@ -142,3 +142,11 @@ def test_a_parquet_map_is_a_mapping_and_a_range_index_is_a_column(tmp_path):
     pq.write_table(table.append_column("label", flags), tmp_path / "a.parquet")
     corpus = read_documents(CorpusFile(tmp_path / "a.parquet", groups="thread"))
     assert (corpus.y.tolist(), corpus.groups.tolist()) == (["a", "b"] * 2, list("5678"))
+
+
+def test_the_rows_of_a_batch_share_the_values_of_a_categorical_column(tmp_path):
+    authors = pd.Categorical([f"author {number}" for number in range(400)])
+    pd.DataFrame({"text": "oil", "by": authors}).to_parquet(tmp_path / "a.parquet")
+    [(_, _, rows)] = CorpusFile(tmp_path / "a.parquet").unlabelled()
+    assert [row.values[1] for row in rows] == list(authors)
+    assert len({row.stored[0]["by"].dictionary.buffers()[2].address for row in rows}) == 1

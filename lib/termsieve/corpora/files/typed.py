@@ -215,9 +215,10 @@ def _parquet_rows(
     periods = _period_frequencies(file.schema_arrow)
     names: tuple[str, ...] = ()
     done = 0
-    for batch in file.iter_batches(
+    batches = file.iter_batches(
         _ROWS_AT_A_TIME, columns=None if verbatim else list(wanted), use_threads=False
-    ):
+    )
+    for batch in _sharing_dictionaries(batches):
         for name, numbers in index.items():
             batch = batch.add_column(0, name, pa.array(numbers[done : done + len(batch)]))
         names = names or (*batch.schema.names, *keys)
@@ -228,6 +229,22 @@ def _parquet_rows(
         for position, values in enumerate(zip(*columns, strict=True)):
             done += 1
             yield Row(f"{source}, row {done}", names, (*values, *keys.values()), (batch, position))
+
+
+def _sharing_dictionaries(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Each batch comes with its own copy of a categorical column's values. One copy is kept."""
+    shared: dict[int, pa.Array] = {}
+    for batch in batches:
+        for place, column in enumerate(batch.columns):
+            if not isinstance(column, pa.DictionaryArray):
+                continue
+            if place not in shared or not shared[place].equals(column.dictionary):
+                shared[place] = column.dictionary
+            column = pa.DictionaryArray.from_arrays(
+                column.indices, shared[place], ordered=column.type.ordered, safe=False
+            )
+            batch = batch.set_column(place, batch.field(place), column)
+        yield batch
 
 
 def _range_index(file: Any, is_whole: bool) -> dict[str, range]:
