@@ -89,8 +89,9 @@ def test_a_linear_model_ranks_by_its_weights(texts, model):
     counter = TermCounter()
     weights = sparse.csr_array(clone(model).fit(counter.fit_transform(texts[0]), texts[1]).coef_)
     heaviest = np.argsort(-abs(weights.toarray()).sum(axis=0), stable=True)[:6]
-    result = compare(texts, {"model": model}, 6, "nb", test=texts)
-    assert result.selected("model", 6).tolist() == list(counter.get_feature_names_out()[heaviest])
+    result = compare(texts, {"bare": model, "kept": SelectFromModel(model)}, 6, "nb", test=texts)
+    assert result.selected("bare", 6).index.tolist() == heaviest.tolist()
+    assert result.selected("kept", 6).index.tolist() == sorted(heaviest)
 
 
 def test_a_step_that_works_in_place_does_not_reach_the_other_methods(texts):

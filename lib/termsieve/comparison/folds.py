@@ -1,7 +1,7 @@
 """Which documents train and which test."""
 
 import warnings
-from copy import deepcopy
+from copy import copy
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -27,7 +27,7 @@ def train_and_test_rows(corpus: Corpus, folds: Any, seed: int) -> list[tuple[np.
     if folds is None and (corpus.split == "test").any():
         return [(np.flatnonzero(corpus.split == "train"), np.flatnonzero(corpus.split == "test"))]
     if _is_splitter(folds):
-        divisions = list(_seeded(deepcopy(folds), seed).split(corpus.X, corpus.y, corpus.groups))
+        divisions = list(_seeded(copy(folds), seed).split(corpus.X, corpus.y, corpus.groups))
     else:
         fold_of = assign_folds(corpus, DEFAULT_FOLDS if folds is None else folds, seed)
         tests = (fold_of == fold for fold in range(fold_of.max() + 1))

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.pipeline import Pipeline
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.utils import get_tags
 
 from termsieve._estimators import fit_seeded
@@ -123,6 +123,9 @@ def _of_estimator(given: Any) -> Method:
     parameters = last.get_params(deep=False)
     if parameters.get("verbose", False) is None:
         last.set_params(verbose=False)  # a search's bar would run through ours
+    is_libsvm = isinstance(parameters.get("estimator"), SVC | NuSVC)
+    if is_libsvm and parameters.get("importance_getter") == "auto":
+        last.set_params(importance_getter=_weights)  # scikit-learn's own fails on their sparse ones
     as_given = partial(_as_given, clone(estimator)) if hasattr(last, "get_support") else None
     if "k" in parameters:
         last.set_params(k=1)  # the sizes replace it, so it is no part of the method
@@ -254,11 +257,14 @@ def _importances(fitted: Any) -> np.ndarray | None:
     name = next((name for name in names if hasattr(fitted, name)), None)
     if name is None:
         return None
-    values = getattr(fitted, name)
     if name == "coef_":
-        weights = values.toarray() if sparse.issparse(values) else np.atleast_2d(values)
-        return np.abs(weights, dtype=float).sum(axis=0)
-    return np.asarray(values, dtype=float)
+        return np.abs(_weights(fitted)).sum(axis=0)
+    return np.asarray(getattr(fitted, name), dtype=float)
+
+
+def _weights(model: Any) -> np.ndarray:
+    weights = model.coef_.toarray() if sparse.issparse(model.coef_) else model.coef_
+    return np.atleast_2d(np.asarray(weights, dtype=float))
 
 
 def _fitted(estimator: Any, training: Training, seed: int) -> tuple[Any, np.ndarray]:
