@@ -16,6 +16,7 @@ from sklearn.base import clone
 
 from termsieve.corpora.files import (
     Columns,
+    Conditions,
     Layout,
     check_columns,
     membership_of,
@@ -86,6 +87,7 @@ def select_partitioned(
     label_separator: str = "|",
     skip_unlabelled: bool = False,
     keep_unlabelled: bool = False,
+    where: Conditions | None = None,
 ) -> Selection:
     """Choose the terms of a Dask DataFrame of raw texts and labels, which is read twice.
 
@@ -97,7 +99,7 @@ def select_partitioned(
         It is not changed.
     counter : TermCounter, optional
         How texts become terms; it is not changed.
-    text, label, label_separator, skip_unlabelled, keep_unlabelled
+    text, label, label_separator, skip_unlabelled, keep_unlabelled, where
         As for `CorpusFile`.
 
     Returns
@@ -124,6 +126,7 @@ def select_partitioned(
         label_separator=label_separator,
         skip_unlabelled=skip_unlabelled,
         keep_unlabelled=keep_unlabelled,
+        where=where,
     )
     parts = _partitions(frame, layout)
     vocabulary, sizes = dask.compute(

@@ -39,3 +39,13 @@ def planted():
         return pd.DataFrame(rows, columns=["text", "label"])
 
     return make
+
+
+@pytest.fixture
+def quick():
+    """Makes a classifier that trains in a moment."""
+
+    def make(k=None, **options):
+        return TermClassifier(k, **{"method": "ig", "folds": 2, "sizes": [k or 2]} | options)
+
+    return make

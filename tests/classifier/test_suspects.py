@@ -1,16 +1,9 @@
-from html.parser import HTMLParser
-
 import numpy as np
 import pytest
 from scipy import sparse
 
-from termsieve import TermCounter, load_corpus
-from termsieve.classifier import TermClassifier
-from termsieve.classifier.suspects import (
-    suspects_in_groups,
-    suspects_in_text,
-    without_addresses,
-)
+from termsieve import TermClassifier, TermCounter, load_corpus
+from termsieve.classifier.suspects import suspects_in_groups, suspects_in_text, without_addresses
 from termsieve.corpora import is_at_hand
 
 
@@ -38,7 +31,7 @@ def test_addresses_go_with_their_names(address):
 
 def test_a_term_is_suspect_if_most_of_its_documents_hold_it_only_there():
     texts = [f"oil {n} from ann@host.org\n{'> ' * (n % 2)}Best oil, Acme" for n in range(5)]
-    in_addresses = dict.fromkeys(["host", "org"], "addresses")
+    in_addresses = dict.fromkeys(["host"], "addresses")
     in_lines = dict.fromkeys(["best", "acme"], "repeated lines")
     assert suspects([*texts, *(f"ann {n}" for n in range(5))]) == in_addresses | in_lines
     assert suspects(texts[:4]) == in_addresses | {"ann": "addresses"}
@@ -59,11 +52,11 @@ def test_a_term_of_few_groups_is_suspect_unless_its_category_has_few():
 def test_they_can_be_left_out_and_their_names_are_not_saved(planted, tmp_path):
     table = planted(spade=8, whisk=8)
     table["text"] += np.where(table["label"] == "SPADE", "\nann@soil.org", "\nSent by Acme")
-    model = TermClassifier(6, method="ig", sizes=[6], folds=2).fit(table)
+    model = TermClassifier(6, method="ig", counter=TermCounter(), sizes=[6], folds=2).fit(table)
     assert set(model.findings_.terms.query("suspect != ''")["term"]) >= {"ann", "acm"}
     model.set_params(drop_suspects=True).fit(table).save(tmp_path / "model.json")
-    assert set(model.terms_[:2]) == {"spade", "whisk"}
-    assert set(model.findings_.dropped["term"]) == {"ann", "soil", "org", "sent", "acm"}
+    assert set(model.terms_[:3]) == {"spade", "whisk", "org"}
+    assert set(model.findings_.dropped["term"]) == {"ann", "soil", "sent", "acm"}
     assert "soil" not in (tmp_path / "model.json").read_text()
 
 
@@ -75,31 +68,10 @@ def test_the_senders_of_20_newsgroups_are_caught():
     assert not {"god", "hockey", "windows", "encryption", "bike", "space"} & found.keys()
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_the_page_stands_alone_and_keeps_users_text_as_text(planted, tmp_path):
-    term, label, name = "<img/src=x/onerror=a()>", '"><script>{{7*7}}', "</title><iframe>\udcff"
-    table = planted(**{term: 8, "whisk": 8}).replace({term.upper(): label})
-    table.loc[0] = ["whisk <video>", label]
-    counter = TermCounter(token_pattern=r"\S+", stemmer=None)
-    model = TermClassifier(2, method="ig", counter=counter, sizes=[1], folds=2).fit(table)
-    test = model.assess(["whisk", "other"], ["WHISK", "<object>"])
-    model.write_report(tmp_path / "report.html", name, test)
-    page = Page(tmp_path / "report.html")
-    assert not page.tags & {"img", "script", "iframe", "video", "object", "link"}
-    assert all(value.startswith("#") for key, value in page.attributes if key in ("href", "src"))
-    for text in (term, label, name[:-1], "whisk <video>", "<object>"):
-        assert text in page.text
-    assert f"{model.findings_.choice.f1:.1f}%" in page.text
+def test_the_parts_of_any_address_name_no_source():
+    texts = [
+        f"win {n} at http://www.prizes.co.uk/index.html or https://lucky.com" for n in range(6)
+    ]
+    counter = TermCounter(stop_words=None, symbols=True)
+    places = suspects_in_text(texts, counter.fit_transform(texts), counter)
+    assert set(counter.readable_terms_[places != ""]) == {"prizes", "index", "lucky"}

@@ -1,7 +1,15 @@
 import csv
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 from termsieve import cli
@@ -69,6 +77,9 @@ def test_a_file_of_counts_with_several_labels_or_none():
         ("train tools.csv --model m.json --within -1", "--within"),
         ("train tools.csv --model m.json --merge max", "--merge"),
         ("train tools.csv --model m.json --text body --label room --groups room", "--groups"),
+        ("train tools.csv --model m.json --export m.json", "overwrite"),
+        ("train tools.csv --export m.xlsx", ".xlsx"),
+        ("train tools.csv --model m.json --text body --label room --require zebra", "'zebra'"),
         ("predict tools.csv test.csv", "not a saved model"),
         ("predict missing.json test.csv", "missing.json"),
         ("predict MODEL test.csv -o test.csv", "overwrite"),
@@ -86,3 +97,97 @@ def test_bad_usage_gives_one_line(capsys):
         cli.main(["train", "tools.csv", "-k", "5", "--within", "1"])
     [line] = capsys.readouterr().err.splitlines()
     assert "not allowed with" in line
+
+
+TOOLS = ["train", "tools.csv", "--text", "body", "--label", "room", *QUICK]
+
+
+def saved(key):
+    return json.loads(Path("model.json").read_bytes())[key]
+
+
+def test_codes_are_learnt_by_default_and_without_them_it_warns(capsys):
+    rows = [(f"{thing} E{code}", code) for code in (401, 410) for thing in THINGS]
+    pd.DataFrame(rows, columns=["text", "label"]).to_json(
+        "codes.jsonl", orient="records", lines=True
+    )
+    assert cli.main(["train", "codes.jsonl", "--model", "model.json"]) == 0
+    assert capsys.readouterr().err == "" and (saved("terms"), saved("categories")) == (
+        "401 410",
+        [401, 410],
+    )
+    assert cli.main(["train", "codes.jsonl", "--no-symbols", *QUICK]) == 0
+    assert "Warning: The model is near chance" in capsys.readouterr().err
+
+
+def test_the_options_for_terms_keep_their_meaning():
+    assert cli.main([*TOOLS, "--extra-stop-words", "spade"]) == 0
+    assert saved("preprocessing")["stop_words"] == ["spade"] and "spade" not in saved("terms")
+    assert (
+        cli.main(
+            [*TOOLS, "--stop-words", "english", "--token-pattern", "[a-z]{4}", "--min-df", "2"]
+        )
+        == 0
+    )
+    settings = saved("preprocessing")
+    assert "not" in settings["stop_words"] and (settings["min_df"], saved("terms")) == (
+        2,
+        "spad whi",
+    )
+
+
+def test_words_are_banned_required_and_exported(capsys):
+    assert (
+        cli.main(
+            [
+                *TOOLS,
+                "--ban",
+                "Spades,zebra",
+                "--ban",
+                ",",
+                "--require",
+                "old",
+                "--export",
+                "terms.csv",
+            ]
+        )
+        == 0
+    )
+    assert re.findall("Nothing to ban: '(.*?)'", capsys.readouterr().err) == ["zebra", ","]
+    assert saved("terms") == "old whisk"
+    assert {row[0] for row in rows_of("terms.csv")} == {"word", "", "old", "whisk"}
+
+
+def test_a_test_file_of_one_category_is_scored_and_a_label_that_looks_alike_is_named(capsys):
+    Path("test.csv").write_text("body,room\na spade,garden\nmy spade,garden\n")
+    assert cli.main([*TOOLS, "--test", "test.csv"]) == 0
+    assert "2 documents: macro F1 100.0%" in capsys.readouterr().out
+    Path("test.csv").write_text("body,room\na spade,Garden\nmy spade,Garden\n")
+    assert cli.main([*TOOLS, "--test", "test.csv", "--report", "report.html"]) == 0
+    assert capsys.readouterr().err.count("'Garden' and 'garden'") == 1
+
+
+def test_a_terminal_sees_each_step(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert cli.main(TOOLS) == 0
+    shown = capsys.readouterr().err
+    assert "ranking the terms" in shown and "trying 2 terms" in shown
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="SIGTERM cannot be caught on Windows")
+def test_sigterm_leaves_no_worker_and_no_file():
+    rows = [(f"{n % 200} {n % 199} {n}", n % 200) for n in range(8000)]
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv("many.csv", index=False)
+    before, command = sorted(Path().iterdir()), [sys.executable, "-m", "termsieve", "train"]
+    arguments = ["many.csv", "--jobs", "2", "--model", "model.json"]
+    with subprocess.Popen([*command, *arguments], stderr=subprocess.PIPE, text=True) as run:
+        workers = []
+        while run.poll() is None and sum(one.cpu_times().user > 2 for one in workers) < 2:
+            time.sleep(0.2)
+            workers = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(signal.SIGTERM)
+        assert run.communicate()[1] == "termsieve train: interrupted.\n"
+    psutil.wait_procs(workers, timeout=20)
+    assert [one for one in workers if one.is_running() and one.status() != "zombie"] == []
+    assert (run.returncode, sorted(Path().iterdir())) == (143, before)

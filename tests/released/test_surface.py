@@ -169,10 +169,11 @@ def test_a_file_of_each_format_opens(tmp_path):
         selection = Selection.load(FORMATS / f"selection_format_{version}.json")
         assert selection.transform(["harvests of oil"]).toarray().tolist() == [counts]
 
-    answers = pd.read_csv(FORMATS / "model_format_1_answers.csv")
-    model = TermClassifier.load(FORMATS / "model_format_1.json")
-    assert model.predict(answers["text"]).tolist() == answers["predicted"].tolist()
-    np.testing.assert_allclose(model.predict_proba(answers["text"]), answers[model.classes_])
+    for version in (1, 2):
+        answers = pd.read_csv(FORMATS / f"model_format_{version}_answers.csv")
+        model = TermClassifier.load(FORMATS / f"model_format_{version}.json")
+        assert model.predict(answers["text"]).tolist() == answers["predicted"].tolist()
+        np.testing.assert_allclose(model.predict_proba(answers["text"]), answers[model.classes_])
 
     shutil.copytree(FORMATS / "table_format_1", tmp_path / "tables")
     assert Book(output_dir=tmp_path).stored("scores")["code"].tolist() == ["1", "007", "1e3"]

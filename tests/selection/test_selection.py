@@ -58,6 +58,7 @@ def test_format_1_opens_and_counts_new_text():
         {"stop_words": {"Oil"}, "stemmer": None, "token_pattern": r"\S+", "min_df": 0.1},
         {"extra_stop_words": ["rose's"], "max_df": 0.5, "stop_words": None, "strip_html": True},
         {"stop_words": "turkish", "stemmer": "turkish", "ngram_range": (1, 2)},
+        {"symbols": True, "stop_words": ["87121"], "ngram_range": (1, 2)},
         {"criterion": lambda c: c.A / 3},
     ],
 )
@@ -184,3 +185,11 @@ def test_in_vocabulary_order_it_replaces_the_first_steps_of_a_fitted_pipeline(tm
 def test_a_name_that_promises_another_format_is_refused(tmp_path, write, name):
     with pytest.raises(ValueError, match="would hold plain"):
         getattr(selection_of(), write)(tmp_path / name)
+
+
+def test_korean_letters_are_saved_as_typed_and_an_older_file_keeps_its_own_spelling(tmp_path):
+    selection_of(["ㅋㅋ", "ㅠㅠ"], ["glad", "sad"], k=1).save(tmp_path / "new.json")
+    assert Selection.load(tmp_path / "new.json").report["term"].tolist() == ["ㅋㅋ"]
+    Selection.load(edited(tmp_path, "\u110f\u110f", "\u110f\u110f")).save(tmp_path / "again.json")
+    for name in ("new.json", "a.json", "again.json"):
+        assert clone(Selection.load(tmp_path / name)).transform(["영화 ㅋㅋ"]).sum() == 1

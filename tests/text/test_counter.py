@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from termsieve.text import TermCounter, conflate, count_words, stems, words
+from termsieve.text import TermCounter, analyser, conflate, count_words, stems, words
 from termsieve.text.stems import LANGUAGES, listed_words
 
 WORDS = [
@@ -69,6 +69,7 @@ def test_bulk_search_equals_the_plain_definition_in_any_normal_form():
         ("CAFE\u0301 café", ["café", "café"]),
         ("물 한국어", ["물", "한국어"]),
         ("石油价格，水", ["石油", "油价", "价格", "水"]),
+        ("ㅋㅋ ㅋㅠ ทำดี ևս", ["ㅋㅋ", "ㅋㅠ", "ทำ", "ำดี", "ևս"]),
         ("iPhoneのケース", ["iphone", "のケ", "ケー", "ース"]),
         ("ข้าวดี", ["ข้า", "าว", "วดี"]),
         ("ﬁnal ＯＩＬ Brand™", ["final", "oil", "brand"]),
@@ -220,3 +221,44 @@ def test_every_language_has_a_list():
 )
 def test_html_is_stripped_to_what_a_reader_sees(html, terms):
     assert terms_of(html, strip_html=True) == terms
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Isn't E401 £1.50?", "isn ' t e 401 £ 1 . 50 ?"),
+        ("2024 87121", "2024 87121 8 7 1 2 1"),
+        ("石油价 हिन्दी ＯＩＬ 😀\u200b", "石油 石 油价 油 价 हिन्दी oil 😀"),
+    ],
+)
+def test_symbols_keep_numbers_signs_and_single_letters(text, expected):
+    assert found(text, words.WORDS_AND_SYMBOLS) == expected.split()
+
+
+def test_the_bulk_search_for_symbols_equals_its_pattern():
+    alphabet = list("abAB 0123456.-=\n\x1féÉİΣ…™中文ーหก้ำㅋ\u0301\u00ad\u200b\u00a0\U0001f600")
+    text = "".join(np.random.default_rng(2).choice(alphabet, 5000))
+    plain = words.compile_pattern(words.WORDS_AND_SYMBOLS).findall(words.fold(text))
+    assert found(text, words.WORDS_AND_SYMBOLS) == plain
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "quotes"),
+    [
+        ("Carpet, CARS and a car", {}, {"car": "CARS"}),
+        (
+            "ＯＩＬ Cafe\u0301 İstanbul",
+            {},
+            {"café": "Cafe\u0301", "oil": "ＯＩＬ", "istanbul": "İstanbul"},
+        ),
+        ("今天石油价格", {}, {"油价": "油价"}),
+        ("Prices of\nOil", {"ngram_range": (1, 2)}, {"price oil": "Prices of Oil", "oil": "Oil"}),
+        ("Call 87121…", {"symbols": True}, {"8": "87121", ".": "…"}),
+        ("Oils #OILS", {"token_pattern": r"#(\w+)"}, {"oil": "OILS"}),
+        ("<a title=oils>O<b>il</b></a>", {"strip_html": True}, {"oil": "Oil"}),
+    ],
+)
+def test_a_term_is_quoted_as_it_first_stands_in_the_text(text, options, quotes):
+    counter = TermCounter(**options).fit([text])
+    assert quotes.keys() <= counter.vocabulary_.keys()
+    assert analyser(counter).quotes(text, list(quotes)) == list(quotes.values())

@@ -1,17 +1,28 @@
 """How a model did on documents that it had not seen."""
 
+import warnings
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from termsieve.classifier.linear import NO_TERMS
+from termsieve.classifier.predictor import NO_TERMS
 from termsieve.measures import category_f1_of, f1_of
+from termsieve.text import fold
 
 BANDS = 10
 SHOWN_A_CATEGORY = 3
 OPENING_CHARACTERS = 200
+# `predict` writes a confidence with this many decimals, and sets it against a threshold as written.
+CONFIDENCE_DECIMALS = 4
+THRESHOLDS = (0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+SCREENING_THRESHOLDS = (0.99, 0.9, 0.7, 0.5, 0.3, 0.1)
+SCREENING_RECALLS = (90, 95, 99)
+# A model must lead guessing by so many points of macro F1, and by so many standard errors.
+CLEAR_LEAD, STANDARD_ERRORS = 5, 3
+SELDOM_FOUND = 20  # percent of a category's documents
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,10 +33,13 @@ class Assessment:
     without_terms: int
     macro_f1: float
     micro_f1: float
+    weighted_f1: float
     accuracy: float  # with several labels, the share of documents whose whole set is right
     calibration_error: float  # the mean gap between confidence and accuracy, over ten bands
     reliability: pd.DataFrame
     by_category: pd.DataFrame
+    by_threshold: pd.DataFrame  # threshold, answered, accuracy
+    screening: pd.DataFrame | None  # of two categories: category, threshold, precision, recall
 
     @classmethod
     def of(
@@ -39,7 +53,8 @@ class Assessment:
         """From two boolean documents × categories matrices, and `confidence` and `because`."""
         totals, right = totals_of(truth, chosen), (truth == chosen).all(axis=1)
         hits, claims, members = totals
-        reliability = _reliability(answers["confidence"].to_numpy(), right)
+        confidence, because = answers["confidence"].to_numpy(), answers["because"].tolist()
+        reliability = _reliability(confidence, right)
         gaps = (reliability["confidence"] - reliability["right"]).abs()
         by_category = pd.DataFrame(
             {
@@ -52,29 +67,72 @@ class Assessment:
                 "false_alarms": claims - hits,
             }
         )
+        written = confidence.round(CONFIDENCE_DECIMALS)
+        is_a_pair = len(categories) == 2 and (np.vstack([truth, chosen]).sum(axis=1) == 1).all()
         taken_for, mistakes = [], []
         for missed in map(np.flatnonzero, (truth & ~chosen).T):
-            wrong = pd.Series((chosen[missed] & ~truth[missed]).sum(axis=0), categories)
-            taken_for.append(list(wrong[wrong > 0].nlargest(SHOWN_A_CATEGORY).items()))
-            surest = answers.iloc[missed].nlargest(SHOWN_A_CATEGORY, "confidence")
+            wrong = (chosen[missed] & ~truth[missed]).sum(axis=0)
+            others = _largest(wrong)[: np.count_nonzero(wrong)]
+            taken_for.append(
+                list(zip(categories[others].tolist(), wrong[others].tolist(), strict=True))
+            )
             mistakes.append(
                 [
-                    answer
-                    | {"document": row, "predicted": categories[chosen[row]].tolist()}
-                    | {"opening": "" if texts is None else _opening(texts[row])}
-                    for row, answer in surest.to_dict("index").items()
+                    {
+                        "document": row,
+                        "predicted": categories[chosen[row]].tolist(),
+                        "confidence": confidence[row],
+                        "because": because[row],
+                        "opening": "" if texts is None else _opening(texts[row]),
+                    }
+                    for row in missed[_largest(confidence[missed])].tolist()
                 ]
             )
         return cls(
             documents=len(truth),
-            without_terms=int((answers["because"] == NO_TERMS).sum()),
+            without_terms=because.count(NO_TERMS),
             macro_f1=float(100 * f1_of(totals, "macro_f1")),
             micro_f1=float(100 * f1_of(totals, "micro_f1")),
+            weighted_f1=float(100 * f1_of(totals, "weighted_f1")),
             accuracy=100 * float(right.mean()),
             calibration_error=float(np.average(gaps, weights=reliability["documents"])),
             reliability=reliability,
             by_category=by_category.assign(taken_for=taken_for, mistakes=mistakes),
+            by_threshold=_by_threshold(written, right),
+            screening=_screening(written, truth, chosen, categories) if is_a_pair else None,
         )
+
+    def faults(self, folds: int) -> list[str]:
+        """What anyone must know before they use the model, a sentence each."""
+        table, faults = self.by_category[self.by_category["documents"] > 0], []
+        members = table["documents"]
+        claims = members - table["missed"] + table["false_alarms"]
+        # The F1 of the same answers, dealt out at random.
+        chance = 100 * (2 * members * claims / (members + claims)).mean() / self.documents
+        noise = STANDARD_ERRORS * np.sqrt(chance * (100 - chance) / self.documents)
+        if self.macro_f1 - chance < min(max(CLEAR_LEAD, noise), (100 - chance) / 2):
+            faults.append(
+                f"The model is near chance: its held-out macro F1 is {self.macro_f1:.1f}%, and the "
+                f"same answers in random order would get {chance:.1f}%. Check that the texts hold "
+                "what the labels describe."
+            )
+        if len(
+            seldom := table[table["recall"] < SELDOM_FOUND].sort_values("recall", kind="stable")
+        ):
+            named = [
+                f"{row.category!r:.40} (recall {row.recall:.0f}%, {row.documents - row.missed:,} "
+                f"of {row.documents:,})"
+                for row in seldom.itertuples()
+            ]
+            how_often = "seldom or never" if seldom["recall"].any() else "never"
+            faults.append(f"These categories are {how_often} found: {_some(named)}.")
+        if len(small := table[members < folds]):
+            named = [f"{row.category!r:.40} ({row.documents})" for row in small.itertuples()]
+            faults.append(
+                f"These categories have under {folds} documents, too few to learn or to judge "
+                f"well: {_some(named)}."
+            )
+        return faults
 
     def __repr__(self) -> str:
         return (
@@ -88,12 +146,81 @@ def totals_of(truth: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return np.array([part.sum(axis=0) for part in (truth & chosen, chosen, truth)])
 
 
+def matched_categories(test: np.ndarray, known: np.ndarray) -> list[Any]:
+    """The categories of test documents, as the model names them. A CSV file's "1" is its 1."""
+    categories = known.tolist()
+    by_text = {str(name): name for name in categories}
+    by_text |= {text.lower(): name for text, name in by_text.items() if isinstance(name, bool)}
+    matched = [
+        name if name in categories else by_text.get(str(name), name) for name in test.tolist()
+    ]
+    by_gist = {_gist(name): name for name in categories}
+    alike = [
+        f"{name!r:.40} and {by_gist[_gist(name)]!r:.40}"
+        for name in matched
+        if name not in categories and _gist(name) in by_gist
+    ]
+    if alike:
+        warnings.warn(
+            "These labels of the test documents and of the model look alike, but count as "
+            f"different categories: {_some(alike)}.",
+            stacklevel=4,
+        )
+    elif not any(name in categories for name in matched):
+        raise ValueError(
+            f"The test documents have none of the model's categories: they have {matched[0]!r}, "
+            f"and the model has {categories[0]!r}."
+        )
+    return matched
+
+
+def _gist(label: object) -> str:
+    return "".join(fold(str(label)).replace("_", " ").replace("-", " ").split()).rstrip(".")
+
+
+def _some(items: list[str]) -> str:
+    more = f"; and {len(items) - MOST_NAMED} more" if len(items) > MOST_NAMED else ""
+    return "; ".join(items[:MOST_NAMED]) + more
+
+
+def _by_threshold(confidence: np.ndarray, right: np.ndarray) -> pd.DataFrame:
+    rows = [
+        (threshold, 100 * answered.mean(), 100 * right[answered].mean())
+        for threshold in THRESHOLDS
+        if (answered := confidence >= threshold).any()
+    ]
+    return pd.DataFrame(rows, columns=["threshold", "answered", "accuracy"])
+
+
+def _screening(
+    confidence: np.ndarray, truth: np.ndarray, chosen: np.ndarray, categories: np.ndarray
+) -> pd.DataFrame:
+    """What results if each document is flagged whose chance of a category reaches a threshold."""
+    rows = []
+    for column in np.argsort(truth.sum(axis=0), stable=True):
+        if not (inside := truth[:, column]).any():
+            continue
+        chance = np.where(chosen[:, column], confidence, 1 - confidence).round(CONFIDENCE_DECIMALS)
+        needed = -np.percentile(-chance[inside], SCREENING_RECALLS, method="inverted_cdf")
+        # One step lower, so that it does not matter on which side a tie falls.
+        needed = np.maximum(needed - 10.0**-CONFIDENCE_DECIMALS, 0).round(CONFIDENCE_DECIMALS)
+        for threshold in sorted({*SCREENING_THRESHOLDS, *needed.tolist()}, reverse=True):
+            if (flagged := chance >= threshold).any():
+                shares = flagged.mean(), inside[flagged].mean(), flagged[inside].mean()
+                rows.append((categories[column], threshold, *(100 * share for share in shares)))
+    return pd.DataFrame(rows, columns=["category", "threshold", "flagged", "precision", "recall"])
+
+
 def _reliability(confidence: np.ndarray, right: np.ndarray) -> pd.DataFrame:
     low = np.minimum((BANDS * confidence).astype(int), BANDS - 1) * (100 // BANDS)
     bands = pd.DataFrame({"confidence": 100 * confidence, "right": 100 * right}).groupby(low)
     table = bands.mean().assign(documents=bands.size()).reset_index(names="low")
     table["high"] = table["low"] + 100 // BANDS
     return table[["low", "high", "documents", "confidence", "right"]]
+
+
+def _largest(values: np.ndarray) -> np.ndarray:
+    return np.argsort(-values, stable=True)[:SHOWN_A_CATEGORY]
 
 
 def _opening(text: str) -> str:

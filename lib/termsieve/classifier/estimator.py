@@ -17,7 +17,7 @@ from termsieve.classifier.linear import decide, probabilities
 from termsieve.classifier.predictor import Predictor
 from termsieve.classifier.report import page_of
 from termsieve.classifier.training import Findings, assess, train
-from termsieve.corpora import Corpus
+from termsieve.selection import as_csv, separator_for
 from termsieve.text import TermCounter
 
 
@@ -36,20 +36,25 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
     method : str or selector, default="greedy"
         "greedy", the name of a filter score, or one of this library's selectors.
     counter : TermCounter, optional
-        How texts become terms.
+        How texts become terms. The default, ``TermCounter(stop_words=None, symbols=True)``, keeps
+        stop words, numbers and signs as candidates, and lets the selection decide.
     drop_suspects : bool, default=False
         Leave out the terms that live mostly in addresses, repeated lines or a few groups.
     sizes : list of int, optional
-        The values of k to try; the largest is kept if none is good enough. By default they are
-        2, 3, 5, 10, 20, ... 10,000, as far as needed, and then all terms.
-    measure : {"macro_f1", "micro_f1"}, default="macro_f1"
-        The F1 that `within` refers to.
+        The values of k to try; the largest is kept if none is good enough. By default some of
+        2, 3, 5, 10, 20, ... 50,000 are tried, from large to small, and all terms are the fallback.
+    measure : {"macro_f1", "micro_f1", "weighted_f1"}, default="macro_f1"
+        The F1 that `within` refers to, and that "greedy" chooses for.
     folds : int, default=5
         Of the cross-validation. They keep groups, and copies of a document, together.
     random_state : int, default=0
         The seed of the folds.
     n_jobs : int, optional
         Workers for the cross-validation. The model does not depend on it.
+    ban : list of str, optional
+        Words or phrases, as a person types them, whose terms the model must not have.
+    require : list of str, optional
+        Words or phrases whose terms it must have. They count towards k.
 
     Attributes
     ----------
@@ -59,7 +64,8 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
         The terms, best first.
     findings_ : Findings
         What `fit` found, which is not saved: the `choice` of k with its `curve` and `f1`, the
-        assessment on `held_out` documents, the table of `terms`, and their `selection`.
+        assessment on `held_out` documents, any `faults` that it showed, the table of `terms`, and
+        their `selection`.
 
     Examples
     --------
@@ -88,6 +94,8 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
         folds: int = 5,
         random_state: int = 0,
         n_jobs: int | None = None,
+        ban: Sequence[str] | None = None,
+        require: Sequence[str] | None = None,
     ) -> None:
         self.k = k
         self.within = within
@@ -99,6 +107,8 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
         self.folds = folds
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.ban = ban
+        self.require = require
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Train on texts or counts, or on a `Corpus` or `CorpusFile` in the place of `X` and `y`.
@@ -112,29 +122,50 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """A label for each document or, if it learnt from several a document, a 0/1 matrix."""
-        chosen = decide(self._margins(X), label_count := self.predictor_.linear.label_count)
+        chosen = decide(self._logits(X), label_count := self.predictor_.linear.label_count)
         return self.classes_[chosen.argmax(axis=1)] if label_count == "one" else chosen.astype(int)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Documents × `classes_`: the calibrated chance that the document is in the category."""
-        logits = self._margins(X) * self.predictor_.sharpness
-        return probabilities(logits, self.predictor_.linear.label_count)
+        return probabilities(self._logits(X), self.predictor_.linear.label_count)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the documents whose label, or whole set of labels, is right."""
+        rows = list(y) if getattr(y, "ndim", 1) == 1 else []
+        has_lists = any(
+            isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in rows
+        )
+        check_is_fitted(self)
+        if not has_lists or all(len(r) == len(self.classes_) and {*r} <= {0, 1} for r in rows):
+            return super().score(X, np.array(rows) if has_lists else y, sample_weight)
+        chosen = decide(self._logits(X), self.predictor_.linear.label_count)
+        right = [{*row} == {*self.classes_[given]} for row, given in zip(rows, chosen, strict=True)]
+        return float(np.average(right, weights=sample_weight))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """For each document: what is `predicted`, the `confidence` in it, and `because` of what."""
         check_is_fitted(self)
-        _, answers = self.predictor_.answers(self.predictor_.vectors(X))
+        answers = self.predictor_.explain(X)
         return answers.set_axis(X.index) if isinstance(X, pd.Series | pd.DataFrame) else answers
 
     def assess(self, X: Any, y: Any = None) -> Assessment:
         """F1, calibration and mistakes on labelled test documents, given as to `fit`."""
         check_is_fitted(self)
-        return assess(self.predictor_, X if isinstance(X, Corpus) else labelled(X, y))
+        test = labelled(X, y, to_score=True)
+        return assess(
+            self.predictor_, test, X if isinstance(X, pd.DataFrame) and y is not None else test
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON: its terms, their weights, and the counter's settings."""
         check_is_fitted(self)
         self.predictor_.save(path)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as a CSV table of word forms and weights, for use outside Python."""
+        check_is_fitted(self, "findings_", msg="An export takes `fit`; a loaded model has none.")
+        require_plain_name(path, "CSV")
+        write_text(path, as_csv(self.predictor_.table(self.findings_.forms), separator_for(path)))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -156,13 +187,18 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
     def _take(self, predictor: Predictor) -> Self:
         self.predictor_ = predictor
         self.classes_, self.terms_ = predictor.categories, predictor.terms
+        self.__dict__.pop("n_features_in_", None)
+        if predictor.width is not None:
+            self.n_features_in_ = predictor.width
         return self
 
-    def _margins(self, X: Any) -> np.ndarray:
+    def _logits(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.predictor_.linear.margins(self.predictor_.vectors(X))
+        return self.predictor_.logits(self.predictor_.vectors(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.sparse = tags.classifier_tags.multi_label = True
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # on points in a plane, which lose their length
         return tags

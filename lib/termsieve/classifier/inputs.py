@@ -1,18 +1,19 @@
-"""What training starts from: checked settings, the candidate terms, and the folds."""
+"""What training starts from: checked settings, labelled documents, and their folds."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import column_or_1d
 
 from termsieve._options import option, require_one_of, require_whole
-from termsieve.classifier.suspects import FEW_GROUPS, suspects_in_groups, suspects_in_text
 from termsieve.comparison import (
-    Counted,
     as_corpora,
+    as_corpus,
     assign_folds,
     checked_sizes,
     group_numbers,
@@ -20,18 +21,22 @@ from termsieve.comparison import (
     with_duplicates_grouped,
 )
 from termsieve.corpora import Corpus
-from termsieve.corpora.files import CorpusFile
+from termsieve.corpora.files import CorpusFile, read_documents
 from termsieve.filters import SCORES
-from termsieve.measures import USUAL_MEASURES
+from termsieve.greedy import GreedySelector
+from termsieve.measures import MEASURES
 from termsieve.selection import require_ranking
-from termsieve.text import TermCounter, frequent_columns, tally_for
+from termsieve.text import TermCounter, tally_for
 
 FEWEST_FOR_WORKERS = 2_000
+# Greedy's careful choice of its first terms takes most of its time, grows with the categories,
+# and no longer shows in a model of this many terms.
+MANY_CATEGORIES, MANY_TERMS = 30, 100
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The parameters of `TermClassifier`, with a selector and a counter in the place of names."""
+    """The parameters of `TermClassifier`, checked before any text is read."""
 
     k: int | None
     within: float
@@ -43,37 +48,53 @@ class Recipe:
     folds: int
     random_state: int
     n_jobs: int | None
+    ban: list[str]
+    require: list[str]
 
     @classmethod
-    def checked(cls, method: Any, counter: Any, sizes: Any, **others: Any) -> Self:
+    def checked(cls, counter: Any, sizes: Any, ban: Any, require: Any, **others: Any) -> Self:
         """Refuse what cannot work."""
-        if isinstance(method, str):
-            method = selector_called(method)
-        require_ranking(method)
-        method.check_settings()
-        counter = TermCounter() if counter is None else counter
+        counter = TermCounter(stop_words=None, symbols=True) if counter is None else counter
         if not isinstance(counter, TermCounter):
             raise ValueError(f"counter must be a TermCounter, not {counter!r:.60}.")
         tally_for(counter)
-        sizes = None if sizes is None else checked_sizes(sizes)
-        recipe = cls(method=method, counter=counter, sizes=sizes, **others)
+        recipe = cls(
+            counter=counter,
+            sizes=None if sizes is None else checked_sizes(sizes),
+            ban=_entries("ban", ban),
+            require=_entries("require", require),
+            **others,
+        )
         if recipe.k is not None:
-            require_whole("k", recipe.k, 1)
+            require_whole("k", recipe.k)
         require_whole("The number of folds", recipe.folds, 2)
         require_whole("The seed", recipe.random_state, 0)
         if not isinstance(recipe.within, Real) or not 0 <= others["within"] <= 100:
             raise ValueError(
                 f"{option('within')} takes points of F1, from 0 to 100, not {recipe.within!r}."
             )
-        require_one_of("measure", recipe.measure, USUAL_MEASURES)
+        require_one_of("measure", recipe.measure, MEASURES)
+        require_ranking(selector := recipe.selector(n_categories=2))
+        selector.check_settings()
         return recipe
 
+    def selector(self, n_categories: int) -> Any:
+        """The selector that `method` is or names."""
+        if not isinstance(self.method, str):
+            return self.method
+        selector = selector_called(self.method, measure=self.measure)
+        fewest = self.k or min(self.sizes or [MANY_TERMS])
+        if self.method == "greedy" and n_categories >= MANY_CATEGORIES and fewest >= MANY_TERMS:
+            selector.set_params(one_by_one=0)
+        return selector
 
-def selector_called(name: str, merge: str | None = None) -> Any:
+
+def selector_called(name: str, merge: str | None = None, measure: str = "macro_f1") -> Any:
     """The selector of that name. A filter gets its stronger merge, unless one is given."""
     if merge is None and name in SCORES:
         merge = SCORES[name].stronger_merge
-    return named_selector(name, 1, merge)
+    selector = named_selector(name, 1, merge)
+    return selector.set_params(measure=measure) if type(selector) is GreedySelector else selector
 
 
 def workers_for(corpus: Corpus, n_jobs: int) -> int:
@@ -81,72 +102,35 @@ def workers_for(corpus: Corpus, n_jobs: int) -> int:
     return n_jobs if len(corpus.y) >= FEWEST_FOR_WORKERS else 1
 
 
-def labelled(X: Any, y: Any, groups: Any = None) -> Corpus:
-    """Documents with their labels, or a whole corpus in the place of both, as a `Corpus`."""
+def labelled(X: Any, y: Any, groups: Any = None, to_score: bool = False) -> Corpus:
+    """Documents with their labels, or a whole corpus in the place of both, as a `Corpus`.
+
+    Documents that are only scored may be a corpus's test rows, and may all have one category.
+    """
     if y is None and not isinstance(X, Corpus | CorpusFile | pd.DataFrame):
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    if isinstance(X, Corpus) and (X.split == "test").any():
-        raise ValueError("This corpus has test documents. Train on its `train`, to keep them so.")
     if isinstance(X, str):
         raise ValueError("Expected a text for each document, not one str.")
-    [corpus] = as_corpora({"The corpus": X if y is None else (X, y)}, None, groups).values()
+    X, y = (np.asarray(one) if _is_only_array_like(one) else one for one in (X, y))
+    if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+        y = column_or_1d(y, warn=True)
+    given = X if y is None else (without_frame(X), y)
+    if to_score:
+        is_table = isinstance(given, CorpusFile | pd.DataFrame)
+        return read_documents(given, to_score=True) if is_table else as_corpus(given, "test")
+    if isinstance(X, Corpus) and (X.split == "test").any():
+        raise ValueError("This corpus has test documents. Train on its `train`, to keep them so.")
+    [corpus] = as_corpora({"The corpus": given}, None, groups).values()
     return corpus
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """Counts of every term, whatever its frequency, since each fold applies its own bounds."""
-
-    corpus: Corpus  # with counts, and with the categories' numbers as labels
-    given: Corpus
-    counter: TermCounter
-    terms: pd.DataFrame  # a row a column: term, readable, suspect, documents
-    dropped: pd.DataFrame | None = None
-
-    @classmethod
-    def of(cls, given: Corpus, counter: TermCounter) -> Self:
-        """Count the terms, and find the suspect ones."""
-        counted = Counted.of(given, counter)
-        counts, fitted = counted.corpus.counts, counted.fitted
-        if fitted is not None:
-            names, readable = fitted.get_feature_names_out(), fitted.readable_terms_
-            suspect = suspects_in_text(given.X, counts, fitted)
-        else:
-            names = readable = column_names(given.terms, counts.shape[1])
-            suspect = np.full(len(names), "", dtype=object)
-        if given.groups is not None:
-            in_groups = suspects_in_groups(counts, given.membership, group_numbers(given))
-            suspect[in_groups & (suspect == "")] = FEW_GROUPS
-        terms = pd.DataFrame(
-            {"term": names, "readable": readable, "suspect": suspect}, dtype=object
-        )
-        terms["documents"] = np.bincount(counts.indices, minlength=len(names))
-        numbered = replace(
-            given,
-            name="the corpus",
-            counts=counts,
-            texts=None,
-            terms=None,
-            labels=given.membership.argmax(axis=1) if given.y.ndim == 1 else given.y,
-            categories=np.arange(len(given.categories)),
-        )
-        return cls(numbered, given, counter, terms)
-
-    def without_suspects(self) -> Self:
-        """All suspects go at once, or others of their kind would take the freed places."""
-        kept = (self.terms["suspect"] == "").to_numpy()
-        if not kept.any():
-            raise ValueError(f"Every term is suspect, so {option('drop_suspects')} leaves none.")
-        return replace(
-            self,
-            corpus=replace(self.corpus, counts=self.corpus.counts[:, kept]),
-            terms=self.terms[kept].reset_index(drop=True),
-            dropped=self.terms[~kept].sort_values("documents", ascending=False, kind="stable"),
-        )
-
-    def vocabulary(self, rows: Any = slice(None)) -> np.ndarray:
-        """The columns within the counter's bounds of frequency in these rows."""
-        return frequent_columns(self.corpus.counts[rows], self.counter.min_df, self.counter.max_df)
+def without_frame(X: Any) -> Any:
+    """The texts of a table whose one column holds texts. Anything else stays as it is."""
+    if isinstance(X, pd.DataFrame | np.ndarray) and X.shape[1:] == (1,):
+        column = np.asarray(X)[:, 0]
+        if any(isinstance(cell, str) for cell in column):
+            return column
+    return X
 
 
 def column_names(names: Any, width: int) -> np.ndarray:
@@ -197,3 +181,17 @@ def _usable_folds(corpus: Corpus, folds: int, seed: int) -> np.ndarray | None:
     folds_without = np.sum([~part.all(axis=0) for part in parts], axis=0)
     testable = ((folds_with > 1) & (folds_without > 1)).sum()
     return fold_of if testable >= (2 if corpus.y.ndim == 1 else 1) else None
+
+
+def _is_only_array_like(given: Any) -> bool:
+    return hasattr(given, "__array__") and not hasattr(given, "shape")
+
+
+def _entries(name: str, given: Any) -> list[str]:
+    """Words or phrases from a list of them, or from one text with commas between them."""
+    if isinstance(given, str):
+        given = given.split(",")
+    entries = list(given) if isinstance(given, Iterable) else [] if given is None else [given]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise ValueError(f"{option(name)} takes a list of words, not {given!r:.60}.")
+    return [entry.strip() for entry in entries if entry.strip()]

@@ -1,12 +1,11 @@
-"""The model proper: a linear SVM for each category on TF-IDF, its confidence and its reasons."""
+"""The model proper: a linear SVM for each category on TF-IDF, with its confidence and reasons."""
 
-from itertools import pairwise
+import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
 
@@ -19,18 +18,20 @@ LabelCount = Literal["one", "at least one", "any"]
 # A category's documents count (others / members) ** BALANCE times as much as the others. At 0 a
 # rare category is seldom named; at 1, full balance, most of the documents given to it are wrong.
 BALANCE = 0.25
-# Weights are rounded as they are learnt, so that the saved file is both short and exact.
-DECIMALS = 5
+# Terms that were chosen on the training rows fit them too well, so C is half of the usual 1.
+C = 0.5
+TOLERANCE = 0.1  # of a margin; liblinear's own default
 # For a category that all documents are in, or none. An SVM aims for margins of 1 and −1.
 SURE_MARGIN = 2.0
-ENTRIES_IN_ONE_FIT = 100_000
-TOLERANCE = 0.01  # of a margin
+
+# Numbers are rounded as they are learnt, so that the saved file is both short and exact. A weight
+# is ±unit × level², an idf is IDF_STEP × level, and each level is saved as one letter.
+LEVELS, IDF_STEP, DECIMALS = 26, 0.5, 3
+# The smallest weights are dropped, up to this share of the sum of all squared weights.
+DROPPED_SHARE = 0.01
 
 SHARPNESS_RANGE = (0.01, 30.0)
-
 MOST_REASONS = 5
-NO_TERMS = "(none of the model's terms)"
-NO_SUPPORT = "(no term speaks for it)"
 
 
 class LinearModel(ClassifierMixin, BaseEstimator):
@@ -40,6 +41,7 @@ class LinearModel(ClassifierMixin, BaseEstimator):
     idf_: np.ndarray
     coef_: np.ndarray
     intercept_: np.ndarray
+    unit_: float
 
     def __init__(self, label_count: LabelCount = "one") -> None:
         self.label_count = label_count
@@ -52,15 +54,25 @@ class LinearModel(ClassifierMixin, BaseEstimator):
         if is_weighted(counts):
             self.idf_ = np.ones(counts.shape[1])
         else:
-            self.idf_ = idf(document_frequency(counts), counts.shape[0]).round(DECIMALS)
+            exact = idf(document_frequency(counts), counts.shape[0])
+            self.idf_ = IDF_STEP * np.minimum(np.rint(exact / IDF_STEP), LEVELS)
         vectors = self.vectors(counts)
-        if self.label_count == "one" and members.shape[1] == 2:
-            [second] = _svms(vectors, members[:, 1:])
-            weights = np.array([-second, second])
-        else:
-            weights = _svms(vectors, members)
-        weights = weights.round(DECIMALS)
-        self.coef_, self.intercept_ = weights[:, :-1], weights[:, -1]
+        weights, intercepts = _svms(vectors, members[:, int(self.is_mirrored(members.shape[1])) :])
+        self.unit_ = float(f"{np.abs(weights).max() / LEVELS**2:.3g}") or 1.0
+        levels = levels_of(_without_the_smallest(weights), self.unit_)
+        # The intercepts take over what the rounding removes from the average document.
+        intercepts += (weights - weights_of(levels, self.unit_)) @ vectors.mean(axis=0)
+        return self.set_weights(levels, intercepts.round(DECIMALS), members.shape[1])
+
+    def is_mirrored(self, n_categories: int) -> bool:
+        """Whether one SVM serves two categories, so that only the second has weights of its own."""
+        return self.label_count == "one" and n_categories == 2
+
+    def set_weights(self, levels: np.ndarray, intercepts: np.ndarray, n_categories: int) -> Self:
+        """Take the rows of the categories that have weights of their own."""
+        if self.is_mirrored(n_categories):
+            levels, intercepts = np.vstack([-levels, levels]), np.hstack([-intercepts, intercepts])
+        self.coef_, self.intercept_ = weights_of(levels, self.unit_), intercepts
         return self
 
     def vectors(self, X: Any) -> sparse.csr_array:
@@ -70,6 +82,27 @@ class LinearModel(ClassifierMixin, BaseEstimator):
     def margins(self, vectors: sparse.csr_array) -> np.ndarray:
         """Documents × categories: how far each is on the positive side of each SVM."""
         return vectors @ self.coef_.T + self.intercept_
+
+    def guess(self) -> np.ndarray:
+        """For a document without terms: 1 for each category that it gets, and otherwise −1."""
+        return np.where(decide(self.intercept_[None], self.label_count)[0], 1.0, -1.0)
+
+    def reasons(self, vectors: sparse.csr_array, chosen: np.ndarray) -> np.ndarray:
+        """For each document, the columns that add most to the margins of its labels; then −1."""
+        documents, categories = np.nonzero(chosen)
+        pairs = vectors[documents].tocoo()
+        pushes = pairs.data * self.coef_[categories[pairs.row], pairs.col]
+        # With several labels, a term's pushes towards each of them add up.
+        support = sparse.csr_array(
+            (np.maximum(pushes, 0), (documents[pairs.row], pairs.col)), shape=vectors.shape
+        )
+        support.eliminate_zeros()
+        rows = np.repeat(np.arange(len(chosen)), np.diff(support.indptr))
+        strongest_first = support.indices[np.lexsort((-support.data, rows))]
+        places = np.arange(len(rows)) - support.indptr[rows]
+        reasons, shown = np.full((len(chosen), MOST_REASONS), -1), places < MOST_REASONS
+        reasons[rows[shown], places[shown]] = strongest_first[shown]
+        return reasons
 
     def predict(self, X: Any) -> np.ndarray:
         """Labels, in the shape of those that it was trained on."""
@@ -100,37 +133,55 @@ def decide(margins: np.ndarray, label_count: LabelCount) -> np.ndarray:
     return chosen
 
 
-def _svms(vectors: sparse.csr_array, members: np.ndarray) -> np.ndarray:
-    """A row for each category against the rest: its weights, and last its intercept."""
-    design = sparse.hstack([vectors, sparse.csr_array(np.ones((len(members), 1)))], format="csr")
-    weights = np.zeros((members.shape[1], design.shape[1]))
-    weights[:, -1] = np.where(members.all(axis=0), SURE_MARGIN, -SURE_MARGIN)
-    mixed = np.flatnonzero(members.any(axis=0) & ~members.all(axis=0))
-    # On a small corpus scikit-learn's checks cost more than its fit, so several categories are
-    # solved as the blocks of one problem.
-    together = max(ENTRIES_IN_ONE_FIT // design.nnz, 1)
-    for start in range(0, len(mixed), together):
-        group = mixed[start : start + together]
-        inside = members[:, group].T
-        share = inside.mean(axis=1, keepdims=True)
-        importance = np.where(inside, ((1 - share) / share) ** BALANCE, 1)
-        importance /= importance.mean(axis=1, keepdims=True)
-        blocks = sparse.block_diag([design] * len(group), format="csr")
-        svm = make_pipeline(_WeightedSVM(dual=True, fit_intercept=False, tol=TOLERANCE))
-        svm = fit_seeded(svm, blocks, np.where(inside, importance, -importance).ravel(), seed=0)
-        weights[group] = svm[0].coef_.reshape(len(group), -1)
-    return weights
+def levels_of(weights: np.ndarray, unit: float) -> np.ndarray:
+    """The signed levels. Small weights are many, so the steps between levels start small."""
+    return np.rint(np.sign(weights) * np.sqrt(np.abs(weights) / unit)).astype(np.int16)
 
 
-class _WeightedSVM(LinearSVC):
-    """The sign of each y is its class, and its size is its weight."""
+def weights_of(levels: np.ndarray, unit: float) -> np.ndarray:
+    """The weights that signed levels stand for."""
+    return unit * (levels * np.abs(levels))
 
-    def fit(self, X: Any, y: np.ndarray) -> Self:
-        return super().fit(X, y > 0, sample_weight=np.abs(y))
+
+def _svms(vectors: sparse.csr_array, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and the intercept of one SVM for each category against the rest."""
+    shares = members.mean(axis=0)
+    weights = np.zeros((members.shape[1], vectors.shape[1]))
+    intercepts = np.where(shares == 1, SURE_MARGIN, -SURE_MARGIN)
+    mixed = np.flatnonzero((shares > 0) & (shares < 1))
+    heavier = ((1 - shares[mixed]) / shares[mixed]) ** BALANCE
+    if len(mixed) > 2 and (members.sum(axis=1) == 1).all():
+        # Given one label a document, LinearSVC runs the loop below itself, in half the time.
+        svm = _svm(vectors, members[:, mixed].argmax(axis=1), dict(enumerate(heavier)))
+        weights[mixed], intercepts[mixed] = svm.coef_, svm.intercept_
+        return weights, intercepts
+    for row, times in zip(mixed, heavier, strict=True):
+        svm = _svm(vectors, members[:, row], {False: max(1 / times, 1), True: max(times, 1)})
+        weights[row], intercepts[row] = svm.coef_[0], svm.intercept_[0]
+    return weights, intercepts
+
+
+def _svm(vectors: sparse.csr_array, y: np.ndarray, importance: dict[Any, float]) -> LinearSVC:
+    svm = LinearSVC(C=C, dual=True, tol=TOLERANCE, class_weight=importance)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # training says more
+        return fit_seeded(svm, vectors, y, seed=0)
+
+
+def _without_the_smallest(weights: np.ndarray) -> np.ndarray:
+    """Each term keeps its largest weight, so with two categories none is dropped."""
+    squares = np.square(weights)
+    ordered = np.sort(squares, axis=None)
+    least = ordered[np.searchsorted(ordered.cumsum(), DROPPED_SHARE * ordered.sum())]
+    return weights * (squares >= np.minimum(least, squares.max(axis=0)))
 
 
 def fit_sharpness(margins: np.ndarray, truth: np.ndarray, label_count: LabelCount) -> float:
-    """The factor on the margins under which the true labels are most likely."""
+    """The factor on held-out margins under which the true labels are most likely.
+
+    This is temperature scaling. It keeps the order and the signs of a document's margins, so the
+    probabilities never overrule the labels whose F1 was measured.
+    """
 
     def loss(sharpness: float) -> float:
         # The last term is one imagined mistake by a margin of 1. Without it, a few documents
@@ -139,6 +190,13 @@ def fit_sharpness(margins: np.ndarray, truth: np.ndarray, label_count: LabelCoun
 
     found = optimize.minimize_scalar(loss, bounds=SHARPNESS_RANGE, method="bounded")
     return round(float(found.x), DECIMALS)
+
+
+def sharpness_for(wanted: float, margins: np.ndarray, label_count: LabelCount) -> float:
+    """The factor under which one document's confidence comes closest to the `wanted` one."""
+    factors = np.geomspace(*SHARPNESS_RANGE, 2000).round(DECIMALS)
+    reached = confidence(np.outer(factors, margins), label_count)
+    return float(factors[np.abs(reached - wanted).argmin()])
 
 
 def probabilities(logits: np.ndarray, label_count: LabelCount) -> np.ndarray:
@@ -167,24 +225,3 @@ def _log_allowed(logits: np.ndarray, label_count: LabelCount) -> np.ndarray:
         return np.zeros(len(logits))
     not_empty = -np.expm1(special.log_expit(-logits).sum(axis=1))
     return np.log(np.maximum(not_empty, np.finfo(float).tiny))
-
-
-def deciding_terms(
-    model: LinearModel, vectors: sparse.csr_array, chosen: np.ndarray, terms: np.ndarray
-) -> list[str]:
-    """For each document, the terms that add most to the margins of its labels, strongest first."""
-    documents, categories = np.nonzero(chosen)
-    pairs = vectors[documents].tocoo()
-    pushes = pairs.data * model.coef_[categories[pairs.row], pairs.col]
-    # With several labels, a term's pushes towards each of them add up.
-    support = sparse.csr_array(
-        (np.maximum(pushes, 0), (documents[pairs.row], pairs.col)), shape=vectors.shape
-    )
-    support.eliminate_zeros()
-    rows = np.repeat(np.arange(len(chosen)), np.diff(support.indptr))
-    strongest_first = terms[support.indices[np.lexsort((-support.data, rows))]].tolist()
-    otherwise = np.where(np.diff(vectors.indptr), NO_SUPPORT, NO_TERMS).tolist()
-    return [
-        ", ".join(strongest_first[start : min(end, start + MOST_REASONS)]) or note
-        for (start, end), note in zip(pairwise(support.indptr.tolist()), otherwise, strict=True)
-    ]

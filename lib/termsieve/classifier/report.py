@@ -29,16 +29,19 @@ def page_of(name: str, predictor: Predictor, findings: Findings, test: Assessmen
     )
     template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
     terms, choice, dropped = findings.terms, findings.choice, findings.dropped
-    known = set(predictor.categories)
+    known = predictor.categories.tolist()
     method = findings.selection.method
     page = template.render(
         name=name,
         choice=choice,
-        chart=chart_of(choice.curve, choice.all_terms_f1),
+        chart=_chart(choice.curve, choice.all_terms_f1),
         held_out=findings.held_out,
         test=test,
         unseen=[] if test is None else [c for c in test.by_category["category"] if c not in known],
         terms=terms,
+        faults=findings.faults,
+        banned=findings.banned["readable"].tolist(),
+        required=terms["readable"][terms["required"]].tolist(),
         suspects=terms[terms["suspect"] != ""].to_dict("records"),
         dropped=None if dropped is None else dropped["readable"].tolist(),
         cards=_cards(findings, test),
@@ -65,8 +68,11 @@ def _cards(findings: Findings, test: Assessment | None) -> list[dict[str, Any]]:
     return sorted(cards, key=lambda card: card["f1"])
 
 
-def chart_of(curve: pd.DataFrame, all_terms_f1: float) -> dict[str, Any]:
-    """The marks for F1 against k, on a logarithmic axis of k."""
+def _chart(curve: pd.DataFrame, all_terms_f1: float) -> dict[str, Any]:
+    """The marks for F1 against k, on a logarithmic axis of k.
+
+    Across is in percent and down is in pixels, so it fits any screen and its text keeps its size.
+    """
     low, high = (curve["f1"] - curve["error"]).clip(0), (curve["f1"] + curve["error"]).clip(0, 100)
     levels = _levels(min(low.min(), all_terms_f1), max(high.max(), all_terms_f1))
     ends = np.log([curve["k"].min(), curve["k"].max()]) + np.array([-0.1, 0.1])

@@ -1,190 +1,283 @@
 """Cross-validate the model at several sizes, and choose how many terms it keeps."""
 
 import sys
+import warnings
+from bisect import bisect
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from scipy import sparse
 from sklearn.model_selection import PredefinedSplit
+from tqdm import tqdm
 
 from termsieve.classifier.assessment import totals_of
-from termsieve.classifier.inputs import Candidates, Recipe
-from termsieve.classifier.linear import LinearModel, decide, deciding_terms, label_count_of
-from termsieve.comparison import Comparison, Protocol, compare
+from termsieve.classifier.candidates import Candidates, ranked
+from termsieve.classifier.inputs import Recipe
+from termsieve.classifier.linear import LabelCount, LinearModel, decide, label_count_of
+from termsieve.comparison import Protocol, as_finished, compare
+from termsieve.corpora import Corpus
 from termsieve.measures import f1_of
+from termsieve.text import TermCounter
 
 ALL_TERMS = sys.maxsize  # as a size: no selection
-
-# Tried one row after another, so that the costly sizes run only where they are needed.
-STAGES = ([2, 3, 5, 10, 20, 30, 50], [100, 200], [300, 500], [1000, 2000], [3000, 5000], [10_000])
+SIZES = [2, 3, 5, *(step * 10**power for power in range(1, 5) for step in (1, 2, 3, 5))]
+# The search starts here, since about half of a vocabulary is in one document only.
+FIRST_SHARE = 1 / 3
 # With fewer terms than categories, some category is known only by what its documents lack.
 A_TERM_A_CATEGORY_UP_TO = 10
 # A given k is shown among its neighbours.
 AROUND_K = (0.05, 0.1, 0.25, 0.5, 1, 2)
 
 
-class Trials:
-    """The held-out outcomes of each size that has been tried, fold by fold."""
-
-    def __init__(self, candidates: Candidates, recipe: Recipe, fold_of: np.ndarray) -> None:
-        self.candidates, self._recipe, self.fold_of = candidates, recipe, fold_of
-        self.folds = range(fold_of.max() + 1)
-        self.model = LinearModel(label_count_of(candidates.corpus.y))
-        self.totals: dict[int, np.ndarray] = {}  # by size: folds × 3 × categories
-        self._columns = {ALL_TERMS: [candidates.vocabulary(fold_of != f) for f in self.folds]}
-        self.largest = min(map(len, self._columns[ALL_TERMS]))
-
-    def run(self, sizes: list[int]) -> None:
-        """Try these sizes, but for those that some fold has too few terms for."""
-        if sizes := [k for k in sizes if k <= self.largest]:
-            result = self._compare(self._recipe.method, sizes)
-            for k in sizes:
-                self._note(k, result, k)
-        if ALL_TERMS not in self.totals:
-            self._note(ALL_TERMS, self._compare("all", [1]), 1)
-
-    def held_out(self, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's margins and deciding terms, from the model of the other folds."""
-        corpus, names = self.candidates.corpus, self.candidates.terms["readable"].to_numpy()
-        margins = np.zeros((len(self.fold_of), len(corpus.categories)))
-        reasons = np.empty(len(self.fold_of), dtype=object)
-        for fold, columns in enumerate(self._columns[k]):
-            test, counts = self.fold_of == fold, corpus.counts[:, columns]
-            # A matrix of labels keeps a column for a category that these rows lack.
-            model = clone(self.model).fit(counts[~test], corpus.membership[~test])
-            vectors = model.vectors(counts[test])
-            margins[test] = model.margins(vectors)
-            chosen = decide(margins[test], model.label_count)
-            reasons[test] = deciding_terms(model, vectors, chosen, names[columns])
-        return margins, reasons
-
-    def _compare(self, method: Any, sizes: list[int]) -> Comparison:
-        return compare(
-            replace(self.candidates.corpus, groups=None),  # the folds are already dealt
-            {"selector": method},
-            sizes,
-            self.model,
-            folds=PredefinedSplit(self.fold_of),
-            counter=self.candidates.counter,
-            protocol=Protocol(weights="none"),
-            cache=False,
-            seed=self._recipe.random_state,
-            n_jobs=self._recipe.n_jobs,
-        )
-
-    def _note(self, size: int, result: Comparison, k: int) -> None:
-        corpus = self.candidates.corpus
-        truth, predicted = corpus.membership, result.predictions("selector", k).to_numpy()
-        chosen = predicted[:, None] == corpus.categories if predicted.ndim == 1 else predicted > 0
-        rows = [self.fold_of == fold for fold in self.folds]
-        self.totals[size] = np.array([totals_of(truth[test], chosen[test]) for test in rows])
-        selections = (result.selected("selector", k, fold=fold) for fold in self.folds)
-        self._columns[size] = [np.sort(terms.index) for terms in selections]
-
-
 @dataclass(frozen=True)
 class Choice:
-    """A number of terms, with the held-out F1, in percent, that led to it."""
+    """A number of terms, with its held-out F1 and those of other models, all in percent."""
 
     k: int
     candidates: int
     within: float | None  # None if k was given
     measure: str
-    f1: float  # allows for the choice of k
+    f1: float
     all_terms_f1: float
+    pipeline_f1: float | None  # of scikit-learn's TF-IDF and LinearSVC; None if that finds no words
+    commonest_f1: float  # of always answering the commonest category
     curve: pd.DataFrame  # k, f1, error
     folds: int
     grouped: bool
 
+    @property
+    def cost(self) -> float:
+        """The points lost against all terms: the difference of the two figures as printed."""
+        return round(round(self.all_terms_f1, 1) - round(self.f1, 1), 1)
+
     def in_words(self) -> str:
-        """The choice and its cost."""
+        """The choice, its F1 and its cost, beside the two baselines."""
         measure, terms = self.measure.replace("_f1", " F1"), _terms(self.k)
-        at_k = self.curve.set_index("k")["f1"][self.k]
-        gap = round(at_k, 1) - round(self.all_terms_f1, 1)
-        cost = f"{abs(gap):.1f} points {'above' if gap > 0 else 'below'}" if gap else "the same as"
-        result = f"{at_k:.1f}%, {cost} that of all {_terms(self.candidates)}"
-        if self.k == self.candidates:
-            result = f"{at_k:.1f}%"
+        result = f"{self.f1:.1f}%"
+        if self.k < self.candidates:
+            gap = f"{abs(self.cost):.1f} points {'below' if self.cost > 0 else 'above'}"
+            result += (
+                f", {gap if self.cost else 'the same as'} the {self.all_terms_f1:.1f}% of all "
+                f"{_terms(self.candidates)}"
+            )
+        others = f"always answering the commonest category gets {self.commonest_f1:.1f}%"
+        if self.pipeline_f1 is not None:
+            others = (
+                f"scikit-learn's TF-IDF with LinearSVC gets {self.pipeline_f1:.1f}%, and {others}"
+            )
+        result += f". On the same folds, {others}."
         if self.within is None:
-            return f"With {terms}, as asked, the held-out {measure} is {result}."
+            return f"With {terms}, as asked, the held-out {measure} is {result}"
         bar = f"within {self.within:g} {'point' if self.within == 1 else 'points'} of all terms"
         found = f"The smallest size tried that comes {bar} is {terms}."
         if self.k == self.candidates:
             found = f"No smaller size that was tried comes {bar}, so the model keeps all {terms}."
-        elif at_k < self.all_terms_f1 - self.within:
+        elif self.f1 < self.all_terms_f1 - self.within:
             found = f"No size that was tried comes {bar}, so the model keeps the largest, {terms}."
-        check = "each fold is scored at the size that the other folds pick"
-        caution = f"It is no lower if {check}."
-        if round(self.f1, 1) < round(at_k, 1):
-            caution = (
-                f"A size that is picked for its score may have been lucky, so quote "
-                f"{self.f1:.1f}%, which results if {check}."
-            )
-        return f"{found} Its held-out {measure} is {result}. {caution}"
+        return f"{found} Its held-out {measure} is {result}"
 
 
-def choose(trials: Trials, recipe: Recipe) -> tuple[Choice, int]:
-    """The choice, and the size among the trials that stands for it."""
-    k, within, sizes, measure = recipe.k, recipe.within, recipe.sizes, recipe.measure
-    n_terms = len(trials.candidates.vocabulary())
-    if k is None:
-        fewest = min(len(trials.candidates.corpus.categories), A_TERM_A_CATEGORY_UP_TO)
-        stages = [[each for each in stage if each >= fewest] for stage in STAGES]
-        for stage in stages if sizes is None else [sizes]:
-            trials.run(stage)
-            size, *by_fold = _smallest_within(trials.totals, within, measure)
-            if ALL_TERMS not in (size, *by_fold):
-                break
-        largest = ALL_TERMS if sizes is None or sizes[-1] not in trials.totals else sizes[-1]
-        size, *by_fold = (min(each, largest) for each in (size, *by_fold))
+class HeldOut(NamedTuple):
+    """What the model of the other folds says of each document."""
+
+    margins: np.ndarray
+    reasons: np.ndarray  # columns of the candidates, and then −1
+    has_terms: np.ndarray
+
+
+class Trials:
+    """The held-out answers at each size that has been tried.
+
+    The selector ranks the terms once in each fold, and every size takes the head of that ranking.
+    """
+
+    def __init__(self, candidates: Candidates, recipe: Recipe, fold_of: np.ndarray, bar: tqdm):
+        self.candidates, self.recipe, self.fold_of, self._bar = candidates, recipe, fold_of, bar
+        self.corpus = candidates.counted.corpus
+        self.truth, self.label_count = self.corpus.membership, label_count_of(self.corpus.y)
+        self.tests = [fold_of == fold for fold in range(fold_of.max() + 1)]
+        self.held_out: dict[int, HeldOut] = {}
+        self.totals: dict[int, np.ndarray] = {}  # by size: folds × 3 × categories
+        self._rankings = [candidates.vocabulary(~test) for test in self.tests]
+        self.largest = min(map(len, self._rankings))
+
+    def rank(self, most: int) -> None:
+        """Rank each fold's terms on its training rows, well enough for sizes up to `most`."""
+        corpus, required = self.corpus, self.candidates.required
+        jobs = (
+            {
+                "selector": self.recipe.selector(len(corpus.categories)),
+                "k": most,
+                "counts": corpus.counts[~test][:, columns],
+                "y": corpus.y[~test],
+                "first": np.searchsorted(columns, required),
+                "seed": self.recipe.random_state,
+            }
+            for test, columns in zip(self.tests, self._rankings, strict=True)
+        )
+        own_code = callable(getattr(self.recipe.method, "criterion", None))
+        orders = self._each_fold("ranking the terms", _ranking, jobs, own_code)
+        self._rankings = [old[order] for old, order in zip(self._rankings, orders, strict=True)]
+
+    def f1(self, size: int) -> float:
+        """The held-out F1 at a size. Folds are pooled, since one may lack a rare category."""
+        if size not in self.totals:
+            self._try(size)
+        return self.f1_of(self.totals[size].sum(axis=0))
+
+    def f1_of(self, totals: np.ndarray) -> Any:
+        """The recipe's measure, in percent."""
+        return 100 * f1_of(totals, self.recipe.measure)
+
+    def pipeline_f1(self, given: Corpus) -> float | None:
+        """That of `TfidfVectorizer` and `LinearSVC` with their defaults, on the same folds."""
+        self._announce("trying scikit-learn's pipeline", len(self.tests))
+        corpus = replace(
+            given, labels=self.corpus.y, categories=self.corpus.categories, groups=None
+        )
+        try:
+            with warnings.catch_warnings(action="ignore"):  # training has warned of the same
+                result = compare(
+                    corpus,
+                    "all",
+                    [1],
+                    "svm",
+                    folds=PredefinedSplit(self.fold_of),
+                    counter=TermCounter(stop_words=None, stemmer=None, token_pattern=r"\w\w+"),
+                    protocol=Protocol(tfidf={}),
+                    n_jobs=self.recipe.n_jobs,
+                    cache=False,
+                    progress=False,
+                )
+        except ValueError:  # it reads only words of two or more characters
+            return None
+        self._bar.update(len(self.tests))
+        predicted = result.predictions("all", 1).to_numpy()
+        chosen = predicted[:, None] == corpus.categories if predicted.ndim == 1 else predicted > 0
+        return float(self.f1_of(totals_of(self.truth, chosen)))
+
+    def _try(self, size: int) -> None:
+        heads = (np.sort(ranking[:size]) for ranking in self._rankings)
+        jobs = (
+            {
+                "label_count": self.label_count,
+                "counts": self.corpus.counts[:, columns],
+                "columns": columns,
+                "truth": self.truth,
+                "test": test,
+            }
+            for test, columns in zip(self.tests, heads, strict=True)
+        )
+        step = f"trying {'all terms' if size == ALL_TERMS else _terms(size)}"
+        by_fold = self._each_fold(step, _held_out, jobs)
+        places = np.argsort(np.argsort(self.fold_of, stable=True))
+        found = HeldOut(*(np.concatenate(parts)[places] for parts in zip(*by_fold, strict=True)))
+        chosen = decide(found.margins, self.label_count)
+        self.held_out[size] = found
+        self.totals[size] = np.array([totals_of(self.truth[t], chosen[t]) for t in self.tests])
+
+    def _each_fold(
+        self, step: str, function: Callable[..., Any], jobs: Iterable[Any], own_code: bool = False
+    ) -> list[Any]:
+        self._announce(step, len(self.tests))
+        results = {}
+        for fold, result in as_finished(function, enumerate(jobs), self.recipe.n_jobs, own_code):
+            results[fold] = result
+            self._bar.update()
+        return [results[fold] for fold in sorted(results)]
+
+    def _announce(self, step: str, n_jobs: int) -> None:
+        """How many sizes the search needs shows only on the way, so the bar may grow."""
+        self._bar.total = max(self._bar.total, self._bar.n + n_jobs + 1)
+        self._bar.set_description(step)
+
+
+def choose(trials: Trials, given: Corpus) -> tuple[Choice, HeldOut]:
+    """The choice, and the held-out answers from which its F1 comes."""
+    recipe, n_terms = trials.recipe, len(trials.candidates.vocabulary())
+    k, sizes = recipe.k, recipe.sizes
+    if sizes is None and k is not None:
+        sizes = [max(round(share * min(k, n_terms)), 1) for share in AROUND_K]
+    elif sizes is None:
+        sizes = [
+            size for size in SIZES if size >= min(len(given.categories), A_TERM_A_CATEGORY_UP_TO)
+        ]
+    # A size that some fold has too few terms for is the same as all terms.
+    asked = sorted({*sizes, k or sizes[-1]})
+    usable = [size for size in asked if len(trials.candidates.required) <= size <= trials.largest]
+    if usable:
+        trials.rank(usable[-1])
+    pipeline_f1, bar = trials.pipeline_f1(given), trials.f1(ALL_TERMS) - recipe.within
+    if k is None and recipe.sizes is None:
+        first = max(bisect(usable, FIRST_SHARE * trials.largest) - 1, 0)
+        # Where each category has a word of its own, those words may beat any larger size.
+        if (few := bisect(usable, len(given.categories) - 1)) < first and (
+            trials.f1(usable[few]) >= bar
+        ):
+            first = few
+        size = smallest_that_passes(usable, first, lambda size: trials.f1(size) >= bar)
     else:
-        near = [max(round(share * min(k, n_terms)), 1) for share in AROUND_K]
-        trials.run(sorted({k, *(near if sizes is None else sizes)}))
-        size = k if k in trials.totals else ALL_TERMS
-        by_fold = [size] * len(trials.folds)
+        passing = [size for size in usable if trials.f1(size) >= bar]
+        size = k or min(passing, default=asked[-1])
+        size = size if size in usable else ALL_TERMS
     kept = min(k or size, n_terms)
     shown = {each: totals for each, totals in trials.totals.items() if each != ALL_TERMS}
     shown[kept] = trials.totals[size]
-    curve = pd.DataFrame(
-        (each, 100 * f1_of(totals.sum(axis=0), measure), _standard_error(totals, measure))
+    curve = [
+        (each, trials.f1_of(totals.sum(axis=0)), _jackknife(trials, totals))
         for each, totals in sorted(shown.items())
-    )
-    cross_picked = sum(trials.totals[each][fold] for fold, each in enumerate(by_fold))
+    ]
+    commonest = np.zeros_like(trials.truth)
+    commonest[:, trials.truth.sum(axis=0).argmax()] = True
     choice = Choice(
         k=kept,
         candidates=n_terms,
-        within=within if k is None else None,
-        measure=measure,
-        # The other folds may pick a larger size, whose F1 this model must not claim.
-        f1=float(
-            min(100 * f1_of(cross_picked, measure), 100 * f1_of(shown[kept].sum(axis=0), measure))
-        ),
-        all_terms_f1=float(100 * f1_of(trials.totals[ALL_TERMS].sum(axis=0), measure)),
-        curve=curve.set_axis(["k", "f1", "error"], axis="columns"),
-        folds=len(trials.folds),
-        grouped=trials.candidates.given.groups is not None,
+        within=recipe.within if k is None else None,
+        measure=recipe.measure,
+        f1=float(trials.f1(size)),
+        all_terms_f1=float(trials.f1(ALL_TERMS)),
+        pipeline_f1=pipeline_f1,
+        commonest_f1=float(trials.f1_of(totals_of(trials.truth, commonest))),
+        curve=pd.DataFrame(curve, columns=["k", "f1", "error"]),
+        folds=len(trials.tests),
+        grouped=given.groups is not None,
     )
-    return choice, size
+    return choice, trials.held_out[size]
 
 
-def _smallest_within(totals: dict[int, np.ndarray], within: float, measure: str) -> list[int]:
-    """The size that all folds pick; then, for each fold, the size that the others pick.
+def smallest_that_passes(sizes: list[int], first: int, passes: Callable[[int], bool]) -> int:
+    """Search from `sizes[first]` downwards, two at a time, and never below a size that fails.
 
-    Folds are pooled, not averaged, because one alone may hold none of a rare category.
+    So a size that would pass only by luck is seldom tried. `ALL_TERMS` if none passes.
     """
-    sizes = sorted(totals)
-    by_fold = np.array([totals[size] for size in sizes])
-    pooled = by_fold.sum(axis=1, keepdims=True)
-    f1 = 100 * f1_of(np.concatenate([pooled, pooled - by_fold], axis=1), measure)
-    return [sizes[first] for first in (f1 >= f1[-1] - within).argmax(axis=0)]
+    failing, passing, place = -1, len(sizes), first
+    while passing - failing > 1:
+        failing, passing = (failing, place) if passes(sizes[place]) else (place, passing)
+        place = max(passing - 2, failing + 1)
+    return [*sizes, ALL_TERMS][passing]
 
 
-def _standard_error(totals: np.ndarray, measure: str) -> float:
-    """The jackknife's, from the F1 without each fold in turn."""
-    without_each = 100 * f1_of(totals.sum(axis=0) - totals, measure)
-    return float(np.sqrt((len(totals) - 1) * without_each.var()))
+def _ranking(**arguments: Any) -> np.ndarray:
+    return ranked(**arguments).ranking_
+
+
+def _held_out(
+    label_count: LabelCount, counts: Any, columns: np.ndarray, truth: np.ndarray, test: np.ndarray
+) -> HeldOut:
+    # A matrix of labels keeps a column for a category that the training rows lack.
+    model = LinearModel(label_count).fit(counts[~test], sparse.csr_array(truth[~test]))
+    vectors = model.vectors(counts[test])
+    margins = model.margins(vectors)
+    reasons = np.append(columns, -1)[model.reasons(vectors, decide(margins, label_count))]
+    return HeldOut(margins.astype(np.float32), reasons, np.diff(vectors.indptr) > 0)
+
+
+def _jackknife(trials: Trials, totals: np.ndarray) -> float:
+    """The standard error, from the F1 without each fold in turn."""
+    return float(np.sqrt((len(totals) - 1) * trials.f1_of(totals.sum(axis=0) - totals).var()))
 
 
 def _terms(count: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 from scipy import sparse
 
 from termsieve.text import TermCounter
@@ -29,6 +30,12 @@ _ADDRESS = "|".join(
         r"(?:[\w-]+\.)+(?:com|org|net|edu|gov)\b",
     ]
 )
+# These parts of an address name no source. Nor do a sign, a digit or a country's two letters.
+_IN_ANY_ADDRESS = {
+    *("http", "https", "ftp", "www", "mailto", "htm", "html", "php", "asp", "aspx"),
+    *("com", "org", "net", "edu", "gov", "mil", "biz", "info"),
+}
+_WORD = regex.compile(r"\w+").findall
 _QUOTATION_MARKS = ">|: \t"
 
 
@@ -37,7 +44,8 @@ def suspects_in_text(
 ) -> np.ndarray:
     """For each column of a fitted counter's `counts`, why it is suspect, or "".
 
-    A term is suspect if most of its documents hold it only in addresses and repeated lines.
+    A term is suspect if most of its documents hold it only in addresses and repeated lines, and
+    it can name a source.
     """
     present = counts > 0
 
@@ -47,7 +55,9 @@ def suspects_in_text(
     in_either = lost(without_addresses(without_repeated_lines(texts)))
     in_addresses = lost(without_addresses(texts))
     place = np.where(in_addresses > MOSTLY * in_either, ADDRESSES, REPEATED_LINES)
-    return np.where(in_either > MOSTLY * present.sum(axis=0), place, "").astype(object)
+    is_suspect = in_either > MOSTLY * present.sum(axis=0)
+    is_suspect[is_suspect] = list(map(_can_name_a_source, counter.readable_terms_[is_suspect]))
+    return np.where(is_suspect, place, "").astype(object)
 
 
 def suspects_in_groups(
@@ -76,6 +86,11 @@ def without_repeated_lines(texts: Sequence[str]) -> list[str]:
     return [
         "\n".join(line for line in _lines(text) if holders[line] < MANY_DOCUMENTS) for text in texts
     ]
+
+
+def _can_name_a_source(readable: str) -> bool:
+    # Two Chinese characters can be a whole name.
+    return any(len(word.encode()) > 2 and word not in _IN_ANY_ADDRESS for word in _WORD(readable))
 
 
 def _lines(text: str) -> list[str]:

@@ -1,24 +1,36 @@
 """From a labelled corpus to a predictor, and to what was found on the way."""
 
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 
-from termsieve._estimators import fit_seeded
-from termsieve.classifier.assessment import Assessment
-from termsieve.classifier.inputs import Candidates, Recipe, deal
-from termsieve.classifier.linear import confidence, decide, fit_sharpness
+from termsieve.classifier.assessment import Assessment, matched_categories
+from termsieve.classifier.candidates import Candidates, ranked
+from termsieve.classifier.inputs import Recipe, deal
+from termsieve.classifier.linear import (
+    LinearModel,
+    confidence,
+    decide,
+    fit_sharpness,
+    sharpness_for,
+)
 from termsieve.classifier.predictor import Predictor
-from termsieve.classifier.sizes import Choice, Trials, choose
+from termsieve.classifier.sizes import Choice, HeldOut, Trials, choose
+from termsieve.comparison import progress_bar
 from termsieve.corpora import Corpus
-from termsieve.filters import FilterSelector
 from termsieve.selection import Selection, described, kept_columns, term_report
+from termsieve.text import TermCounter, batches, tally_for
 
-MOST_NAMED = 5
+# In each fold: the ranking, the pipeline, all terms, and mostly four sizes.
+USUAL_STEPS = 7
+MOST_FORMS_OF_A_PHRASE = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,99 +39,132 @@ class Findings:
 
     choice: Choice
     held_out: Assessment
+    faults: list[str]  # such as a category that is never found
     selection: Selection
-    terms: pd.DataFrame  # the selection's table, with the column `suspect`
+    terms: pd.DataFrame  # the selection's table, with the columns `suspect` and `required`
+    forms: dict[str, list[str]]  # for each term, the words that gave it in the training texts
     support: np.ndarray  # categories × terms: what each adds to the margins of its members
+    banned: pd.DataFrame
     dropped: pd.DataFrame | None  # the suspects that were left out, commonest first
 
 
 def train(given: Corpus, recipe: Recipe) -> tuple[Predictor, Findings]:
-    """Choose k, calibrate on the held-out margins at that size, and train on all documents."""
-    candidates = Candidates.of(given, recipe.counter)
-    if recipe.drop_suspects:
-        candidates = candidates.without_suspects()
-    fold_of = deal(candidates.corpus, recipe.folds, recipe.random_state)
-    trials = Trials(candidates, recipe, fold_of)
-    choice, size = choose(trials, recipe)
-    if recipe.k is not None and recipe.k > choice.k:
-        warnings.warn(
-            f"k={recipe.k} is more than the {choice.k:,} terms, so all are kept.", stacklevel=3
-        )
+    """Choose k, train on all documents, and calibrate on the held-out margins at that size."""
+    candidates, truth = Candidates.of(given, recipe), given.membership
+    fold_of = deal(candidates.counted.corpus, recipe.folds, recipe.random_state)
+    with progress_bar(USUAL_STEPS * (int(fold_of.max()) + 1) + 1, "training") as bar:
+        trials = Trials(candidates, recipe, fold_of, bar)
+        choice, held_out = choose(trials, given)
+        bar.set_description("training on all documents")
+        selection, columns = _select(candidates, given, recipe, choice.k)
+        counts = trials.corpus.counts[:, columns]
+        linear = LinearModel(trials.label_count).fit(counts, sparse.csr_array(truth))
 
-    label_count = trials.model.label_count
-    corpus, truth = candidates.corpus, given.membership
-    margins, reasons = trials.held_out(size)
-    sharpness = fit_sharpness(margins, truth, label_count)
-    answers = pd.DataFrame(
-        {"confidence": confidence(sharpness * margins, label_count), "because": reasons}
+    terms = selection.report.assign(
+        suspect=candidates.terms["suspect"].to_numpy()[columns],
+        required=np.isin(columns, candidates.required),
     )
-    chosen = decide(margins, label_count)
-    held_out = Assessment.of(truth, chosen, given.categories, answers, given.texts)
-
-    selection, columns = _select(candidates, recipe.method, choice, recipe.random_state)
-    terms = selection.report.assign(suspect=candidates.terms["suspect"].to_numpy()[columns])
-    record = {
-        "selector": selection.method["selector"],
-        "documents": len(truth),
-        "measure": choice.measure,
-        "f1": round(choice.f1, 1),
-        "all_terms_f1": round(choice.all_terms_f1, 1),
-    }
-    linear = clone(trials.model).fit(corpus.counts[:, columns], truth)
-    support = linear.coef_ * (truth.T @ linear.vectors(corpus.counts[:, columns]))
+    sharpness, without_terms, confidences = _calibrate(linear, held_out, truth)
     predictor = Predictor(
         terms=terms["term"].to_numpy(),
         categories=given.categories,
         linear=linear,
         sharpness=sharpness,
+        sharpness_without_terms=without_terms,
         counter=selection.counter,
         width=given.counts.shape[1] if given.counts is not None and given.terms is None else None,
-        training=record,
+        training={
+            "selector": selection.method["selector"],
+            "documents": len(truth),
+            "measure": choice.measure,
+            "f1": round(choice.f1, 1),
+            "all_terms_f1": round(choice.all_terms_f1, 1),
+        },
     )
-    _warn_of_small_categories(held_out.by_category, recipe.folds)
-    return predictor, Findings(choice, held_out, selection, terms, support, candidates.dropped)
-
-
-def assess(predictor: Predictor, test: Corpus) -> Assessment:
-    """A category that the model never saw counts with an F1 of zero."""
-    known, present = pd.Index(predictor.categories), pd.Index(test.categories)
-    if not present.isin(known).any():
-        raise ValueError(
-            f"The test documents have none of the model's categories: they have {present[0]!r}, "
-            f"and the model has {known[0]!r}."
+    # A fold's model has terms of its own. Only those that the final model has are shown.
+    reasons = pd.Index(columns).get_indexer(held_out.reasons.ravel()).reshape(len(truth), -1)
+    because = predictor.because(given.texts, reasons, held_out.has_terms)
+    answers = pd.DataFrame({"confidence": confidences, "because": because})
+    chosen = decide(held_out.margins, linear.label_count)
+    assessment = Assessment.of(truth, chosen, given.categories, answers, given.texts)
+    findings = Findings(
+        choice=choice,
+        held_out=assessment,
+        faults=assessment.faults(recipe.folds),
+        selection=selection,
+        terms=terms,
+        forms=_forms(predictor.terms, given, selection.counter),
+        support=linear.coef_ * (truth.T @ linear.vectors(counts)),
+        banned=candidates.banned,
+        dropped=candidates.dropped,
+    )
+    for fault in findings.faults:
+        warnings.warn(fault, stacklevel=3)
+    if recipe.k is not None and recipe.k > choice.k:
+        warnings.warn(
+            f"k={recipe.k} is more than the {choice.k:,} terms, so all are kept.", stacklevel=3
         )
-    categories = known.append(present.difference(known))
-    chosen, answers = predictor.answers(predictor.vectors(test))
-    truth, chosen = (
-        pd.DataFrame(part, columns=names).reindex(columns=categories, fill_value=False).to_numpy()
-        for part, names in ((test.membership, present), (chosen, known))
-    )
-    return Assessment.of(truth, chosen, categories.to_numpy(), answers, test.texts)
+    return predictor, findings
+
+
+def assess(predictor: Predictor, test: Corpus, documents: Any) -> Assessment:
+    """Score the answers for the `documents` of `test`. An unseen category has an F1 of zero."""
+    known = predictor.categories.tolist()
+    present = matched_categories(test.categories, predictor.categories)
+    categories = np.array([*known, *(name for name in present if name not in known)], dtype=object)
+    given, answers = predictor.answers(documents)
+    truth, chosen = np.zeros((2, len(given), len(categories)), bool)
+    truth[:, list(map(categories.tolist().index, present))] = test.membership
+    chosen[:, : len(known)] = given
+    return Assessment.of(truth, chosen, categories, answers, test.texts)
 
 
 def _select(
-    candidates: Candidates, selector: Any, choice: Choice, seed: int
+    candidates: Candidates, given: Corpus, recipe: Recipe, k: int
 ) -> tuple[Selection, np.ndarray]:
-    corpus, vocabulary = candidates.corpus, candidates.vocabulary()
-    if choice.k == choice.candidates:  # nothing to choose, so any quick order will do
-        selector = FilterSelector("chi", merge="max")
-    sized = clone(selector).set_params(k=choice.k)
-    fitted = fit_seeded(sized, corpus.counts[:, vocabulary], corpus.y, seed)
+    corpus, vocabulary = candidates.counted.corpus, candidates.vocabulary()
+    selector, counts = recipe.selector(len(corpus.categories)), corpus.counts[:, vocabulary]
+    first = np.searchsorted(vocabulary, candidates.required)
+    fitted = ranked(selector, k, counts, corpus.y, first, recipe.random_state)
     columns = vocabulary[kept_columns(fitted)]
     kept = candidates.terms.iloc[columns]
-    names = candidates.given.categories[fitted.statistics_.classes].tolist()
+    names = given.categories[fitted.statistics_.classes].tolist()
     report = term_report(fitted, kept["term"].to_numpy(), kept["readable"].to_numpy(), names)
-    counter = clone(candidates.counter) if candidates.given.counts is None else None
+    counter = clone(recipe.counter) if given.counts is None else None
     return Selection(report, counter, described(fitted)), columns
 
 
-def _warn_of_small_categories(by_category: pd.DataFrame, folds: int) -> None:
-    small = by_category[by_category["documents"] < folds]
-    if len(small):
-        named = [f"{row.category!r:.40} ({row.documents})" for row in small.itertuples()]
-        more = f" and {len(named) - MOST_NAMED} more" if len(named) > MOST_NAMED else ""
-        warnings.warn(
-            f"These categories have under {folds} documents, too few to learn or to judge well: "
-            f"{', '.join(named[:MOST_NAMED])}{more}.",
-            stacklevel=3,
-        )
+def _calibrate(
+    linear: LinearModel, held_out: HeldOut, truth: np.ndarray
+) -> tuple[float, float, np.ndarray]:
+    """The factor on the margins of documents with terms, and without; each held-out confidence.
+
+    All documents without terms get one answer. Its confidence is how often it was right for the
+    held-out ones, with one imagined document more, which is like the whole corpus.
+    """
+    margins, has_terms = held_out.margins.astype(float), held_out.has_terms
+    label_count, guess = linear.label_count, linear.guess()
+    sharpness = fit_sharpness(margins[has_terms], truth[has_terms], label_count)
+    fits = (truth == (guess > 0)).all(axis=1)
+    accuracy = (fits[~has_terms].sum() + fits.mean()) / ((~has_terms).sum() + 1)
+    without_terms = sharpness_for(accuracy, guess, label_count)
+    logits = np.where(has_terms[:, None], sharpness * margins, without_terms * guess)
+    return sharpness, without_terms, confidence(logits, label_count)
+
+
+def _forms(terms: np.ndarray, given: Corpus, counter: TermCounter | None) -> dict[str, list[str]]:
+    """The words of each term, commonest first. A phrase has every combination of its words'."""
+    words_of: dict[str, list[str]] = defaultdict(list)
+    if counter is not None:
+        tally = tally_for(counter, columns={})
+        for batch in batches(given.X):
+            tally.add(batch)
+        vocabulary = tally.vocabulary()
+        for word, _ in vocabulary.occurrences.most_common():
+            words_of[vocabulary.stem_of[word]].append(word)
+
+    def phrases(term: str) -> list[str]:
+        combinations = product(*(words_of[stem] for stem in term.split(" ")))
+        return list(map(" ".join, islice(combinations, MOST_FORMS_OF_A_PHRASE)))
+
+    return {term: words_of.get(term) or phrases(term) or [term] for term in terms}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # imported on use, so that --help answers at once
 FILE_HELP = "a table, such as CSV, Excel, JSON or Parquet; a file of counts; or a folder"
 _TEXT_OPTIONS = (
     *("stop_words", "extra_stop_words", "stemmer", "ngrams", "token_pattern", "strip_html"),
+    "symbols",
 )
 
 
@@ -107,14 +108,16 @@ def add_test_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_term_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the options of `TermCounter`."""
+def add_term_arguments(parser: argparse.ArgumentParser, keeps_all: bool = False) -> None:
+    """Declare the options of `TermCounter`. `keeps_all`: the defaults are those of a model."""
+    parser.set_defaults(keeps_all=keeps_all)
+    stop_words, symbols = ("none", "yes") if keeps_all else ("english", "no")
     add = parser.add_argument_group("terms").add_argument
     add(
         "--stop-words",
         action="append",
         metavar="LIST",
-        help="english (default), another language, none, or a file of words; repeat to join lists",
+        help=f"a language, none, or a file of words; repeat to join lists; default: {stop_words}",
     )
     add(
         "--extra-stop-words",
@@ -131,7 +134,12 @@ def add_term_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"the {which} documents that hold a term, or a share, as 0.1; default: {default}",
         )
-    add("--token-pattern", metavar="REGEX", help="a word; default: two or more letters")
+    add(
+        "--symbols",
+        action=_SwitchOnce,
+        help=f"whether numbers, signs and single letters are terms too; default: {symbols}",
+    )
+    add("--token-pattern", metavar="REGEX", help="your own definition of a word")
     add("--strip-html", action="store_true", default=None, help="drop tags, and decode entities")
 
 
@@ -166,7 +174,8 @@ def term_counter(arguments: argparse.Namespace) -> "TermCounter":
     """A checked counter with the options of the terms."""
     from termsieve.selection import extra_words, joined_stop_lists, make_counter
 
-    options = _given(arguments, *_TEXT_OPTIONS, "min_df", "max_df")
+    options: dict[str, Any] = {"stop_words": None, "symbols": True} if arguments.keeps_all else {}
+    options |= _given(arguments, *_TEXT_OPTIONS, "min_df", "max_df")
     if lists := arguments.stop_words:
         options["stop_words"] = lists[0] if len(set(lists)) == 1 else joined_stop_lists(lists)
     if extra := arguments.extra_stop_words:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from termsieve._files import atomic_path, require_plain_name
 from termsieve.cli import arguments as shared
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from termsieve.corpora.files import CorpusFile, Row
 
 ANSWERS = ("predicted", "confidence", "because")
-CONFIDENCE_DECIMALS = 4
 LABEL_SEPARATOR = "|"
 
 _JSON_LINES = {".jsonl", ".ndjson"}
@@ -96,7 +95,7 @@ def _labelled(
     """Batches of the file's rows, with the cells of `ANSWERS` added. `seen` counts them."""
     from tqdm import tqdm
 
-    from termsieve.classifier import NO_TERMS
+    from termsieve.classifier import CONFIDENCE_DECIMALS, NO_TERMS
 
     renamed: set[str] = set()
 
@@ -113,9 +112,7 @@ def _labelled(
             if (terms is None) == (predictor.counter is None):
                 held, needed = ("texts", "counts") if terms is None else ("counts", "texts")
                 raise ValueError(f"{source.name} holds {held}, but this model needs {needed}.")
-            answers = _explain(predictor, documents, terms).round(
-                {"confidence": CONFIDENCE_DECIMALS}
-            )
+            answers = predictor.explain(documents, terms).round({"confidence": CONFIDENCE_DECIMALS})
             columns = (answers[name].tolist() for name in ANSWERS)
             labelled = []
             for row, predicted, confidence, because in zip(rows, *columns, strict=True):
@@ -132,12 +129,6 @@ def _labelled(
             )
             yield labelled
             bar.update(len(rows))
-
-
-def _explain(predictor: "Predictor", documents: Any, terms: list[str] | None) -> Any:
-    if terms is None:
-        return predictor.answers(predictor.vectors(documents))[1]
-    return predictor.answers(predictor.vectors_of_counts(documents, terms))[1]
 
 
 def _free_name(name: str, taken: tuple[str, ...]) -> str:

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.refuse_repeats(parser)
     parser.add_argument("file", type=Path, help=shared.FILE_HELP)
     shared.add_reading_arguments(parser, groups=True)
-    shared.add_term_arguments(parser)
+    shared.add_term_arguments(parser, keeps_all=True)
 
     training = parser.add_argument_group("training")
     add = training.add_mutually_exclusive_group().add_argument
@@ -39,29 +39,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="leave out terms that live mostly in addresses, repeated lines or a few groups",
     )
+    for flag, verb in (("--ban", "leave out"), ("--require", "keep")):
+        add(
+            flag,
+            type=_words,
+            action="extend",
+            metavar="WORDS",
+            help=f"words or phrases between commas, whose terms the model must {verb}; repeatable",
+        )
     add("--sizes", type=_sizes, metavar="N,N", help="values of k to try; default: 2,3,5,10,...")
-    add("--measure", metavar="NAME", help="macro_f1 (default) or micro_f1")
+    add("--measure", metavar="NAME", help="macro_f1 (default), micro_f1 or weighted_f1")
     add("--folds", type=int, metavar="N", help="default: 5")
     add("--seed", type=int, dest="random_state", metavar="N", help="of the folds; default: 0")
     add("--jobs", type=int, metavar="N", help="workers; default: all cores, on a large corpus")
     add("--test", type=Path, metavar="FILE", help="labelled documents to score the model on")
+    shared.add_test_arguments(parser)
 
     add = parser.add_argument_group("writing").add_argument
     add("--model", type=Path, metavar="FILE", help="the model as JSON, for termsieve predict")
     add("--report", type=Path, metavar="FILE", help="one HTML page about the corpus and the model")
+    add("--export", type=Path, metavar="FILE", help="the model as a CSV table of words and weights")
 
 
 @shell_messages()
 def run(arguments: argparse.Namespace) -> int:
     """Train, write the files, and print what was found."""
-    if not (arguments.model or arguments.report):
+    targets = {f"--{name}": getattr(arguments, name) for name in ("model", "export", "report")}
+    if not any(targets.values()):
         raise ValueError("Name a file for the result: --model model.json, --report report.html.")
     inputs = shared.input_files(arguments)
     if arguments.test:
         inputs["the test documents"] = arguments.test
-    check_targets(inputs, {"--model": arguments.model, "--report": arguments.report})
+    check_targets(inputs, targets)
     require_plain_name(arguments.model or "", "JSON", allowed={".json"})
     require_plain_name(arguments.report or "", "HTML")
+    require_plain_name(arguments.export or "", "CSV")
     from termsieve.classifier import workers_for
 
     model = _classifier(arguments)
@@ -78,12 +90,18 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     if arguments.model:  # first, so that nothing later can lose it
         model.save(arguments.model)
-    assessment = None if test is None else model.assess(test)
+    if arguments.export:
+        model.export(arguments.export)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "These labels of the test")  # said before training
+        assessment = None if test is None else model.assess(test)
     if assessment:
         lines.append(f"On the test file's {assessment}.")
     if arguments.report:
         model.write_report(arguments.report, corpus.name, assessment)
-    written = " and ".join(str(path) for path in (arguments.model, arguments.report) if path)
+    written = " and ".join(
+        f"{path} ({path.stat().st_size / 1000:,.1f} kB)" for path in targets.values() if path
+    )
     print_out("\n".join([*lines, f"Wrote {written}.\n"]).encode(errors="replace").decode())
     return 0
 
@@ -91,9 +109,20 @@ def run(arguments: argparse.Namespace) -> int:
 def _classifier(arguments: argparse.Namespace) -> "TermClassifier":
     from termsieve.classifier import Recipe, TermClassifier, selector_called
 
-    names = ("k", "within", "drop_suspects", "sizes", "measure", "folds", "random_state")
+    names: tuple[str, ...] = (
+        "k",
+        "within",
+        "drop_suspects",
+        "sizes",
+        "measure",
+        "folds",
+        "random_state",
+    )
+    names += ("ban", "require")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    method = selector_called(arguments.score, arguments.merge)
+    method = (
+        selector_called(arguments.score, arguments.merge) if arguments.merge else arguments.score
+    )
     if arguments.merge and not hasattr(method, "merge"):
         raise ValueError(f"--merge is for the filters, and {arguments.score} has none.")
     counter = shared.term_counter(arguments)
@@ -103,21 +132,18 @@ def _classifier(arguments: argparse.Namespace) -> "TermClassifier":
 
 
 def _read(arguments: argparse.Namespace) -> tuple["Corpus", Any]:
-    from dataclasses import replace
-
+    from termsieve.classifier import matched_categories
     from termsieve.corpora.files import read_documents
 
     warnings.filterwarnings("ignore", "These categories have one document")  # training says more
     corpus = read_documents(shared.corpus_file(arguments))
     if corpus.texts is None:
         shared.refuse_text_options(arguments)
-    if arguments.test is None:
+    if (test := shared.read_test(arguments)) is None:
         return corpus, None
-    test = read_documents(replace(shared.corpus_file(arguments, arguments.test), groups=None))
     if (test.texts is None) != (corpus.texts is None):
         raise ValueError("The corpus and --test must both hold texts, or both hold counts.")
-    if not set(test.categories) & set(corpus.categories):
-        raise ValueError(f"{arguments.test} has none of the categories of {arguments.file}.")
+    matched_categories(test.categories, corpus.categories)
     if corpus.texts is not None:
         seen = set(corpus.texts)
         if copies := sum(text in seen for text in test.X):
@@ -152,6 +178,11 @@ def _suspects_in_words(model: "TermClassifier") -> list[str]:
         f"Suspect terms: {len(suspects):,}, such as {', '.join(suspects[:SUSPECTS_NAMED])}. They "
         "live mostly in addresses, repeated lines or a few groups; --drop-suspects leaves them out."
     ]
+
+
+def _words(text: str) -> list[str]:
+    """A comma by itself is the term of that sign."""
+    return [text] if text.strip() == "," else text.split(",")
 
 
 def _sizes(text: str) -> list[int]:

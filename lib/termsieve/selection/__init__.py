@@ -7,7 +7,13 @@ from termsieve.selection.options import (
     joined_stop_lists,
     make_counter,
 )
-from termsieve.selection.report import as_csv, kept_columns, spreadsheet_safe, term_report
+from termsieve.selection.report import (
+    as_csv,
+    kept_columns,
+    separator_for,
+    spreadsheet_safe,
+    term_report,
+)
 from termsieve.selection.selection import (
     LARGEST_FILE,
     NO_TEXT,

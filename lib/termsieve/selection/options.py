@@ -20,6 +20,7 @@ def make_counter(
     max_df: float = 1.0,
     extra_stop_words: str | Sequence[str] | None = None,
     strip_html: bool = False,
+    symbols: bool = False,
 ) -> TermCounter:
     """A checked `TermCounter`. "none" is None, and a list of words may be a UTF-8 file's path."""
     lengths = re.fullmatch(r"(?:(\d+)[-,])?(\d+)", str(ngrams))
@@ -39,6 +40,7 @@ def make_counter(
         max_df=max_df,
         extra_stop_words=extra_stop_words,
         strip_html=strip_html,
+        symbols=symbols,
     )
     tally_for(counter)
     return counter

@@ -78,9 +78,14 @@ def as_csv(report: pd.DataFrame, separator: str = ",") -> str:
     )
 
 
+def separator_for(path: str | os.PathLike[str]) -> str:
+    """A tab if the name ends in .tsv or .tab, and otherwise a comma."""
+    return "\t" if Path(path).suffix.lower() in (".tsv", ".tab") else ","
+
+
 def write_report(report: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write CSV, or TSV if the name ends in .tsv or .tab."""
+    """Write CSV or TSV, for a spreadsheet."""
     require_plain_name(path, "CSV or TSV")
-    text = as_csv(report, "\t" if Path(path).suffix.lower() in (".tsv", ".tab") else ",")
+    text = as_csv(report, separator_for(path))
     # Without a byte-order mark, Excel does not read UTF-8.
     write_text(path, text if text.isascii() else "\ufeff" + text)

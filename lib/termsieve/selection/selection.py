@@ -20,12 +20,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from termsieve import __version__
 from termsieve._files import require_plain_name, write_text
+from termsieve._options import is_whole, require_whole
 from termsieve.filters import TopTermsSelector
 from termsieve.selection.report import COLUMNS, kept_columns, term_report, write_report
 from termsieve.text import TermCounter, analyser, count_terms, counter_from_json, counter_to_json
 
 VERSIONS = (1, 2)
 LARGEST_FILE = 500_000_000
+# What a file means that was written before there were these settings.
+_LATER_SETTINGS = {"max_df": 1.0, "strip_html": False, "as_typed": False}
 NO_TEXT = (
     "A file of counts holds no text, so its selection cannot be saved or applied to text. The "
     "table of terms names the features."
@@ -116,7 +119,8 @@ class Selection(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         """Open a file from `save` or `termsieve select --save`, of this release or an earlier."""
         advice = "`termsieve select --save` writes one; `--output` writes only the table."
         with saved_content(path, "selection", VERSIONS, advice) as content:
-            counter, method = counter_from_json(content["preprocessing"]), dict(content["method"])
+            counter = counter_from_json(_LATER_SETTINGS | content["preprocessing"])
+            method = dict(content["method"])
             rows = [[row[column] for column in COLUMNS] for row in content["terms"]]
             report = pd.DataFrame(rows, columns=list(COLUMNS), dtype=object).astype(COLUMNS)
             terms = report["term"].tolist()
@@ -224,14 +228,16 @@ def saved_content(
         ) from error
     if not isinstance(content, dict) or content.get("format") != f"termsieve-{what}":
         raise ValueError(
-            f'{path} is not a saved {what}: its "format" is not "termsieve-{what}". {advice}'
+            f'{path} is not a saved {what}, or is damaged: its "format" is not '
+            f'"termsieve-{what}". {advice}'
         )
-    if content.get("version") not in versions:
+    if is_whole(content.get("version"), least=max(versions) + 1):
         raise ValueError(
-            f"{path} has format version {content.get('version')!r}, and termsieve {__version__} "
+            f"{path} has format version {content['version']}, and termsieve {__version__} "
             f"reads versions up to {max(versions)}. Upgrade termsieve."
         )
     try:
+        require_whole("its version", content["version"])
         yield content
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")

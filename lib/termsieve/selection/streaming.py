@@ -1,6 +1,7 @@
 """Select terms from a corpus on disk, in memory that grows with its vocabulary alone."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -20,6 +21,8 @@ from termsieve.text import Numbering, Tally, TermCounter, TextTally, in_columns,
 
 # What a rare category keeps at the least in a sample, if it has that many and there is room.
 DOCUMENTS_OF_A_RARE_CATEGORY = 100
+# Enough to see a number that is in a quarter more of a category's texts than its best word is.
+OPENINGS_A_CATEGORY, OPENING_CHARACTERS, TELLING_LEAD = 30, 500, 0.25
 _CATEGORIES_AT_A_TIME = 50
 
 
@@ -63,7 +66,9 @@ def select_terms(
     counter = TermCounter() if counter is None else clone(counter)
     with TemporaryFile() as file:
         spool = _Spool(file)
-        tally, labels = _read(as_source(source), tally_for(counter), spool)
+        tally, labels, openings = _read(as_source(source), tally_for(counter), spool)
+        if counter.token_pattern is None and not counter.symbols:
+            _warn_if_numbers_tell(openings, counter)
         vocabulary = tally.vocabulary() if isinstance(tally, TextTally) else None
         terms: Any
         if vocabulary is None:
@@ -118,9 +123,15 @@ class _Spool:
         return sparse.csr_array(tuple(np.load(self._file) for _ in range(3)), shape=shape)
 
 
-def _read(source: CorpusFile, tally: Tally, spool: _Spool) -> tuple[Tally, Numbering]:
-    """Fill the spool. The tally of texts gives way to one of features if the file holds counts."""
+def _read(
+    source: CorpusFile, tally: Tally, spool: _Spool
+) -> tuple[Tally, Numbering, dict[str, list[str]]]:
+    """Fill the spool, and keep the openings of each category's first texts.
+
+    The tally of texts gives way to one of features if the file holds counts.
+    """
     labels = Numbering()
+    openings: dict[str, list[str]] = defaultdict(list)
     # Shown only on a terminal, and only once the wait is worth a bar.
     with tqdm(desc="reading", unit=" documents", disable=None, leave=False, delay=2) as bar:
         for batch in source.batches():
@@ -133,8 +144,41 @@ def _read(source: CorpusFile, tally: Tally, spool: _Spool) -> tuple[Tally, Numbe
                     "counted before the minimum frequency applies. Use shorter n-grams, or a "
                     "sample."
                 )
+            if isinstance(batch.documents, list):
+                for text, names in zip(batch.documents, batch.labels, strict=True):
+                    if names and len(kept := openings[names[0]]) < OPENINGS_A_CATEGORY:
+                        kept.append(text[:OPENING_CHARACTERS])
             bar.update(len(batch.labels))
-    return tally, labels
+    return tally, labels, openings
+
+
+def _warn_if_numbers_tell(openings: dict[str, list[str]], counter: TermCounter) -> None:
+    """Say so if a code with digits, which is no term, marks a category far better than any word."""
+    texts = [text for of_one in openings.values() for text in of_one]
+    sizes = np.array([*map(len, openings.values())])
+    if len(sizes) < 2:
+        return
+    members = sparse.block_diag([np.ones((1, size)) for size in sizes], format="csr")
+
+    def leads(tally: TextTally) -> np.ndarray:
+        """For each category, the largest lead of a term's share inside it over that outside."""
+        present = tally.add(texts) > 0
+        inside = (members @ present).tocoo()
+        outside = present.sum(axis=0)[inside.col] - inside.data
+        lead = inside.data / sizes[inside.row] - outside / (len(texts) - sizes[inside.row])
+        largest = np.zeros(len(sizes))
+        np.maximum.at(largest, inside.row, lead * (inside.data > 1))
+        return largest
+
+    numbers = TermCounter(stop_words=None, stemmer=None, token_pattern=r"\d+")
+    gaps = leads(tally_for(numbers)) - leads(tally_for(counter))
+    if gaps.max() >= TELLING_LEAD:
+        warnings.warn(
+            f"Digits are dropped, yet a number marks the category "
+            f"{list(openings)[gaps.argmax()]!r:.40} better than any word does. To keep numbers, "
+            f"pass {option('symbols', True)}.",
+            stacklevel=3,
+        )
 
 
 def _check_pairs(n_terms: int, n_categories: int, chunks: Callable[[], Iterator[Chunk]]) -> None:

@@ -8,9 +8,10 @@ from termsieve.text.counter import (
     count_words,
     counter_from_json,
     counter_to_json,
+    require_types,
     tally_for,
 )
-from termsieve.text.stems import LANGUAGES, StopWords, listed_words, porter_stemmer
+from termsieve.text.stems import LANGUAGES, Analyser, StopWords, listed_words, porter_stemmer
 from termsieve.text.tally import (
     LONGEST_NGRAM,
     Numbering,

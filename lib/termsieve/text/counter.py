@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterable
 from importlib.metadata import version
+from types import NoneType
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from termsieve.text.stems import Analyser, StopWords, listed_words
 from termsieve.text.tally import TextTally, bound_in_documents, in_columns, stacked
-from termsieve.text.words import batches, fold
+from termsieve.text.words import WORDS_AND_SYMBOLS, batches, fold
+
+_SAVED_TYPES: dict[str, tuple[type, ...]] = {
+    "stemmer": (str, NoneType),
+    "ngram_range": (list,),
+    "min_df": (int, float),
+    "max_df": (int, float),
+    "token_pattern": (str, NoneType),
+    "strip_html": (bool,),
+    "as_typed": (bool,),
+    "stop_words": (list,),
+}
 
 
 class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -45,6 +57,9 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         Words to drop on top of `stop_words`.
     strip_html : bool, default=False
         Drop tags, comments, scripts and styles, and decode entities such as ``&quot;``.
+    symbols : bool, default=False
+        Also count single letters, numbers and each other sign, such as ``?`` or an emoji. A number
+        of five or more digits counts as its digits too. A `token_pattern` overrules this.
 
     Attributes
     ----------
@@ -79,6 +94,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         max_df: float = 1.0,
         extra_stop_words: Collection[str] | None = None,
         strip_html: bool = False,
+        symbols: bool = False,
     ) -> None:
         self.stop_words = stop_words
         self.stemmer = stemmer
@@ -88,6 +104,7 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         self.max_df = max_df
         self.extra_stop_words = extra_stop_words
         self.strip_html = strip_html
+        self.symbols = symbols
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         """Learn the vocabulary. `X` is read once, and no text or count is kept."""
@@ -131,6 +148,10 @@ class TermCounter(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None): 
         return tags
 
 
+class _FirstCounter(TermCounter):
+    """The counter of a file whose terms were chosen when letters such as ㅋ were decomposed."""
+
+
 def analyser(counter: TermCounter) -> Analyser:
     """The counter's steps from a text to its stems."""
     return Analyser(
@@ -139,6 +160,8 @@ def analyser(counter: TermCounter) -> Analyser:
         counter.token_pattern,
         counter.extra_stop_words,
         counter.strip_html,
+        counter.symbols,
+        as_typed=not isinstance(counter, _FirstCounter),
     )
 
 
@@ -185,15 +208,17 @@ def conflate(
 
 def counter_to_json(counter: TermCounter) -> dict[str, Any]:
     """Plain values, from which `counter_from_json` makes a counter that counts alike."""
+    steps = analyser(counter)
     settings = {
         "stemmer": counter.stemmer,
         "ngram_range": [int(length) for length in counter.ngram_range],
         "min_df": np.asarray(counter.min_df).item(),
         "max_df": np.asarray(counter.max_df).item(),
-        "token_pattern": counter.token_pattern,
+        "token_pattern": steps.token_pattern,
         "strip_html": bool(counter.strip_html),
+        "as_typed": not isinstance(counter, _FirstCounter),
         # Spelt out, because the list behind a language's name is not ours to keep fixed.
-        "stop_words": sorted(analyser(counter).stopped),
+        "stop_words": sorted(steps.stopped),
     }
     if counter.stemmer not in (None, "porter"):
         settings["pystemmer"] = version("pystemmer")
@@ -202,14 +227,17 @@ def counter_to_json(counter: TermCounter) -> dict[str, Any]:
 
 def counter_from_json(settings: dict[str, Any]) -> TermCounter:
     """An unfitted counter. Bad settings raise KeyError, TypeError or ValueError at once."""
-    counter = TermCounter(
+    require_types(settings, _SAVED_TYPES)
+    symbols = settings["token_pattern"] == WORDS_AND_SYMBOLS
+    counter = (TermCounter if settings["as_typed"] else _FirstCounter)(
         stop_words=None,
         stemmer=settings["stemmer"],
         ngram_range=tuple(settings["ngram_range"]),
         min_df=settings["min_df"],
-        token_pattern=settings["token_pattern"],
-        max_df=settings.get("max_df", 1.0),
-        strip_html=settings.get("strip_html", False),
+        token_pattern=None if symbols else settings["token_pattern"],
+        max_df=settings["max_df"],
+        strip_html=settings["strip_html"],
+        symbols=symbols,
     )
     tally_for(counter)
     # The first files could list "isn't", which stopped nothing, beside the term "isn".
@@ -217,6 +245,13 @@ def counter_from_json(settings: dict[str, Any]) -> TermCounter:
     counter.stop_words = sorted(entry for entry in entries if cut(entry) == [fold(entry)])
     _warn_of_another_stemmer(counter.stemmer, settings.get("pystemmer"))
     return counter
+
+
+def require_types(content: dict[str, Any], types: dict[str, tuple[type, ...]]) -> None:
+    """Refuse an object from JSON that lacks one of these keys, or holds another type under it."""
+    for key, allowed in types.items():
+        if type(content[key]) not in allowed:
+            raise ValueError(f"its {key} cannot be {content[key]!r:.40}")
 
 
 def _warn_of_another_stemmer(stemmer: str | None, saved_under: str | None) -> None:

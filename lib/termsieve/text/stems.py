@@ -1,6 +1,7 @@
 """From a text to its words, and from a word to its term: stop words go, the rest are stemmed."""
 
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 
@@ -10,10 +11,12 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from termsieve._options import option, require_one_of
 from termsieve.text.words import (
+    WORDS_AND_SYMBOLS,
     WordSequence,
     compile_pattern,
     find_words,
     fold,
+    typed_letters_apart,
     without_html,
     words_of,
 )
@@ -36,6 +39,7 @@ LONGEST_STEMMED_WORD = 100
 REMEMBERED_STEMS = 2**18
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_PIECE = regex.compile(r"[\p{L}\p{M}\p{Default_Ignorable_Code_Point}]+|\d+|\S")
 
 
 class Analyser:
@@ -48,11 +52,22 @@ class Analyser:
         token_pattern: str | None = None,
         extra_stop_words: Collection[str] | None = None,
         strip_html: bool = False,
+        symbols: bool = False,
+        as_typed: bool = True,
     ) -> None:
-        if strip_html not in (True, False):
-            raise ValueError(f"strip_html must be True or False, not {strip_html!r:.40}.")
+        for name, switch in (("strip_html", strip_html), ("symbols", symbols)):
+            if switch not in (True, False):
+                raise ValueError(f"{name} must be True or False, not {switch!r:.40}.")
         self._stem = _stem_function(stemmer)
-        self._pattern = compile_pattern(token_pattern)
+        is_ours = symbols and token_pattern is None
+        self.token_pattern = WORDS_AND_SYMBOLS if is_ours else token_pattern
+        self._pattern = compile_pattern(self.token_pattern)
+        self._has_own_pattern = self.token_pattern not in (None, WORDS_AND_SYMBOLS)
+        self._pieces = _PIECE
+        if self._has_own_pattern:
+            self._pieces = regex.compile(token_pattern, regex.IGNORECASE)
+        self._in_piece: dict[str, list[tuple[str, str]]] = {}
+        self._as_typed = as_typed
         self._strip_html = strip_html
         self._turkish = stemmer == "turkish"
         entries = listed_words(stop_words, extra_stop_words)
@@ -79,15 +94,62 @@ class Analyser:
         entry = self._cased(entry)
         if entry.isascii() and entry.isalpha():
             return [entry.lower()]
-        if self._pattern is None:
+        is_one_run = _LETTERS.fullmatch(entry) or (entry.isdecimal() and not self._has_own_pattern)
+        if self._pattern is None or (is_one_run and not self._has_own_pattern):
             return words_of(entry) or [fold(entry)]
         # A pattern for single letters must not turn a list of words into the whole alphabet.
-        if _LETTERS.fullmatch(entry):
+        if is_one_run:
             return [fold(entry)]
         return [*filter(None, self._pattern.findall(fold(entry)))] or [fold(entry)]
 
+    def stems_in(self, typed: str) -> list[str]:
+        """The stems of a few words, in order."""
+        return [
+            stem
+            for found in self._pieces.finditer(typed)
+            for _, stem in self._analysed(found[self._pieces.groups] or "")
+        ]
+
+    def quotes(self, text: str, terms: list[str]) -> list[str]:
+        """For each of these terms, the words that first give it, as they stand in the text."""
+        text = without_html(text) if self._strip_html else text
+        quoted, group = dict(zip(terms, terms, strict=True)), self._pieces.groups
+        missing = set(terms)
+        recent: deque[tuple[str, int]] = deque(maxlen=max(t.count(" ") for t in terms) + 1)
+        for found in self._pieces.finditer(text):
+            piece = found[group] or ""
+            for word, stem in self._analysed(piece):
+                start, end = found.span(group)
+                if word != piece and not word.isascii() and word in piece:  # an unspaced script
+                    start += piece.index(word)
+                    end = start + len(word)
+                recent.appendleft((stem, start))
+                term = ""
+                for earlier, first in recent:
+                    term = f"{earlier} {term}" if term else earlier
+                    if term in missing:
+                        missing.remove(term)
+                        quoted[term] = " ".join(text[first:end].split())
+            if not missing:
+                break
+        return list(quoted.values())
+
+    def _analysed(self, piece: str) -> list[tuple[str, str]]:
+        """The words of a piece of raw text that are not stopped, each with its stem."""
+        if piece not in self._in_piece:
+            cased = self._cased(piece)
+            if self._pattern is None:
+                words = words_of(cased)
+            else:
+                words = (
+                    [fold(cased)] if self._has_own_pattern else self._pattern.findall(fold(cased))
+                )
+            self._in_piece[piece] = [(word, stem) for word in words if (stem := self.term_of(word))]
+        return self._in_piece[piece]
+
     def _cased(self, text: str) -> str:
         """In Turkish the small letter of I is ı. That of İ is i, as `fold` has it anyway."""
+        text = text if self._as_typed or text.isascii() else typed_letters_apart(text)
         return unicodedata.normalize("NFC", text).replace("I", "ı") if self._turkish else text
 
 

@@ -1,7 +1,7 @@
 """What counts as a word, and a fast way to find the words of many texts."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from html.parser import HTMLParser
 from itertools import compress, islice, pairwise
 from typing import NamedTuple
@@ -24,12 +24,21 @@ _ASCII_LETTERS_ONLY = bytes(
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200b]", regex.V1)
 # Python lowers the Turkish İ to an i with a second dot.
 _SECOND_DOT = regex.compile(r"(?<=i\p{M}{0,3})\u0307")
+# Keys of Korean, Thai, Lao and Armenian keyboards, which NFKD would turn into other code points.
+_TYPED_LETTERS = regex.compile(r"([\u3131-\u318e\u0e33\u0eb3\u0edc\u0edd\u0587]+)")
 _LETTER_RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _SCRIPT_RUN = regex.compile(
     rf"((?:[\p{{L}}&&{_UNSPACED}]\p{{M}}*)+)|((?:[\p{{L}}--{_UNSPACED}]\p{{M}}*)+)", regex.V1
 )
 _MARKED_LETTER = regex.compile(r"\p{L}\p{M}*")
+_NO_SPACES = r"\p{Han}\p{Hira}\p{Kana}ー\p{lb=SA}"
+# The token pattern behind `symbols=True`. Its first branch looks ahead, so a pair of unspaced
+# letters and a long number are terms beside their single characters.
+WORDS_AND_SYMBOLS = (
+    rf"(?|(?=((?:[{_NO_SPACES}]\p{{M}}*+){{2}}|(?<!\d)\d{{5,}}))"
+    rf"|((?:[^\P{{L}}{_NO_SPACES}]\p{{M}}*)+|(?<!\d)\d{{1,4}}(?!\d)|[^\s\p{{C}}]\p{{M}}*))"
+)
 _UNSEEN_TAGS = {"script", "style"}
 # These may stand inside a word. Any other tag parts two words.
 _INLINE_TAGS = {"b", "i", "u", "s", "em", "strong", "mark", "small", "font", "ins", "del", "wbr"}
@@ -47,8 +56,14 @@ def fold(text: str) -> str:
     """One spelling for all the ways to encode a text, in lower case."""
     if text.isascii():
         return text.lower()
-    lowered = unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)).lower()
-    return unicodedata.normalize("NFC", _SECOND_DOT.sub("", lowered))
+    parts = _TYPED_LETTERS.split(_INVISIBLE.sub("", text))
+    parts[::2] = [unicodedata.normalize("NFKD", part) for part in parts[::2]]
+    return unicodedata.normalize("NFC", _SECOND_DOT.sub("", "".join(parts).lower()))
+
+
+def typed_letters_apart(text: str) -> str:
+    """The text with the letters decomposed that `fold` keeps, as the first release counted them."""
+    return _TYPED_LETTERS.sub(lambda found: unicodedata.normalize("NFKD", found[0]), text)
 
 
 def words_of(text: str) -> list[str]:
@@ -108,14 +123,16 @@ def compile_pattern(token_pattern: str | None) -> regex.Pattern | None:
 def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSequence:
     """Find the words of a batch of texts."""
     list_of_words = pa.list_(pa.large_string())
+    if pattern is not None and pattern.pattern == WORDS_AND_SYMBOLS:  # none spans a space
+        pieces = _pieces([text.encode(errors="replace").lower() for text in texts])
+        return _expanded(pieces, lambda piece: pattern.findall(fold(piece)))
     if pattern is not None:
         valid = (fold(text).encode(errors="replace").decode() for text in texts)
         found = pa.array([[*filter(None, pattern.findall(text))] for text in valid], list_of_words)
         return _numbered(found)
 
-    # Arrow cuts at ASCII non-letters and numbers the pieces, so Python sees each piece only once.
     blanked = [text.encode(errors="replace").translate(_ASCII_LETTERS_ONLY) for text in texts]
-    pieces = _numbered(pc.ascii_split_whitespace(pa.array(blanked, pa.large_string())))
+    pieces = _pieces(blanked)
     if all(map(bytes.isascii, blanked)):  # then a piece is a word, unless it is too short
         is_word = np.fromiter(map(len, pieces.words), np.int32, len(pieces.words)) > 1
         positions = np.where(is_word, np.cumsum(is_word) - 1, -1).take(pieces.positions)
@@ -123,11 +140,23 @@ def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSe
         return WordSequence(
             list(compress(pieces.words, is_word.tolist())), positions[kept], pieces.documents[kept]
         )
+    return _expanded(pieces, words_of, shortest_plain=2)
+
+
+def _pieces(texts: list[bytes]) -> WordSequence:
+    """Arrow cuts at spaces and numbers the pieces, so Python sees each piece only once."""
+    return _numbered(pc.ascii_split_whitespace(pa.array(texts, pa.large_string())))
+
+
+def _expanded(
+    pieces: WordSequence, cut: Callable[[str], list[str]], shortest_plain: int = 1
+) -> WordSequence:
+    """The sequence with each piece replaced by its words. A run of ASCII letters is one word."""
     words, ends = [], [0]
     for piece in pieces.words:
-        if not piece.isascii():
-            words += words_of(piece)
-        elif len(piece) > 1:
+        if not (piece.isascii() and piece.isalpha()):
+            words += cut(piece)
+        elif len(piece) >= shortest_plain:
             words.append(piece)
         ends.append(len(words))
     inner = _numbered(pa.ListArray.from_arrays(ends, pa.array(words, pa.large_string())))
