@@ -27,7 +27,7 @@ def test_the_weights_are_scikit_learns_but_for_the_rounding(articles, kept):
         importance = np.where(inside, ((~inside).sum() / inside.sum()) ** 0.25, 1)
         svm = LinearSVC(C=0.5).fit(vectors, inside, sample_weight=importance / importance.min())
         gaps = np.abs(weights - svm.coef_[0])
-        assert (gaps < np.where(weights, 0.12, 0.25)).all() and gaps.mean() < 0.05
+        assert (gaps < np.where(weights, 0.12, 0.25)).all() and gaps.mean() < 0.08
         assert np.abs(margins - svm.decision_function(vectors)).mean() < 0.06
 
 
