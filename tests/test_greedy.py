@@ -137,7 +137,8 @@ def test_the_gain_is_the_fall_in_the_loss_of_ridge_regression():
     centred = counts[:, 4:] - counts[:, 4:].mean(axis=0)
     falls = [loss - fit(np.column_stack([known, column]))[1] for column in centred.T]
     found = greedy._gains(sparse.csc_array(centred), sparse.csc_array(known), errors, members)
-    np.testing.assert_allclose(found, falls / (90 * members.var(axis=0)))
+    np.testing.assert_allclose(abs(found), falls / (90 * members.var(axis=0)))
+    assert (np.sign(found) == np.sign(centred.T @ errors)).all()
 
 
 def test_refit_reaches_ridge_regression(monkeypatch):
@@ -152,7 +153,7 @@ def test_refit_reaches_ridge_regression(monkeypatch):
 
 def test_a_candidate_has_the_weights_that_it_would_have_if_chosen():
     counts, y = topical_corpus(4, 30, 8)
-    search = greedy.ForwardSearch(counts, y, n_candidates=8)
+    search = greedy.ForwardSearch(counts, y, GreedySelector(n_candidates=8))
     known, candidates = search._as_a_classifier_sees([0, 3], width=8)
 
     def weights(places):
@@ -188,9 +189,17 @@ def test_growing_bayes_is_scikit_learns_without_the_document_itself(several_labe
     assert bayes.f1_with(*terms[-1]) == pytest.approx(f1)
 
 
-def test_compare_takes_every_size_from_one_search():
-    counts, y = topical_corpus(6, 60, 30)
-    result = compare((counts, y), "greedy", [3, 8], "nb", test=(counts, y), n_jobs=1, cache=False)
+@pytest.mark.parametrize("settings", [{}, {"measure": "micro_f1"}, {"one_by_one": 0}])
+def test_compare_takes_every_size_from_one_search(settings):
+    corpus = topical_corpus(6, 60, 30)
+    methods = {"mine": GreedySelector(**settings)}
+    result = compare(corpus, methods, [3, 8], "nb", test=corpus, n_jobs=1, cache=False)
     for k in (3, 8):
-        expected = GreedySelector(k).fit(counts, y).ranking_[:k]
-        assert result.selected("greedy", k).index.tolist() == expected.tolist()
+        expected = GreedySelector(k, **settings).fit(*corpus).ranking_[:k]
+        assert result.selected("mine", k).index.tolist() == expected.tolist()
+
+
+def test_for_micro_f1_the_filter_takes_over_later():
+    counts, y = topical_corpus(7, 300, 400)
+    macro, micro = (GreedySelector(400, measure=m).fit(counts, y) for m in ("macro_f1", "micro_f1"))
+    assert 50 <= np.count_nonzero(macro.scores_) < np.count_nonzero(micro.scores_) < 400

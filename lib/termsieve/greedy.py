@@ -34,6 +34,9 @@ PRIOR_ERRORS = 2
 FIRST_CANDIDATES = 1000
 # After those, a round adds this share of the terms so far, and at least this many.
 GROWTH, LEAST_ROUND = 0.2, 10
+# The filter takes over when the best gain is below 1 / documents, which a random column reaches.
+# It serves all categories alike, so where they count by their size it waits for this share of that.
+LATE_HAND_OVER = 0.1
 # Conjugate-gradient steps of a fit, which starts from the one before.
 FIT_STEPS = 3
 # Gains count as equal beyond this many decimals, so that rounding never decides between terms.
@@ -48,8 +51,8 @@ class GreedySelector(TopTermsSelector):
     A filter scores each term alone, so it spends places on terms that say the same thing. This
     selector fits one linear model a category on the terms so far, and adds the term that best
     explains their errors. For each of the first places, naive Bayes tries out the few most
-    promising terms. After those, once the best gain is no larger than chance, the places go to the
-    NGL filter under round robin. The terms for a smaller k are the first of a larger one.
+    promising terms. After those, once the gains are too small to tell from chance, the places go
+    to the NGL filter under round robin. The terms for a smaller k are the first of a larger one.
 
     Like `FilterSelector` it takes raw counts, with a vector of labels or a 0/1 matrix. Documents
     times categories may be at most 50 million.
@@ -111,9 +114,7 @@ class GreedySelector(TopTermsSelector):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the terms. `y` is a vector of labels or a documents × categories 0/1 matrix."""
-        search = ForwardSearch(
-            self._validated(X), y, self.n_candidates, self.measure, self.one_by_one
-        )
+        search = ForwardSearch(self._validated(X), y, self)
         gains = dict(islice(search, self.k))
         chosen = np.fromiter(gains, np.intp)
         self.statistics_, self.classes_ = search.statistics, search.statistics.classes
@@ -125,16 +126,12 @@ class GreedySelector(TopTermsSelector):
 
 
 class ForwardSearch:
-    """Yields each column that occurs with its gain, in order, and computes only what is read."""
+    """Yields each column that occurs with its gain, in order, and computes only what is read.
 
-    def __init__(
-        self,
-        counts: Any,
-        y: Any,
-        n_candidates: int,
-        measure: str = "macro_f1",
-        one_by_one: int = 50,
-    ) -> None:
+    It follows all of a selector's settings but k.
+    """
+
+    def __init__(self, counts: Any, y: Any, settings: GreedySelector) -> None:
         counts = as_counts(counts)
         membership, _ = as_membership(y, counts.shape[0])
         self.statistics = gather(counts, y)
@@ -146,11 +143,13 @@ class ForwardSearch:
         self._weights = survey(counts, y).weigh(counts).tocsc()[:, by_filter[occurs]]
         sizes = self.statistics.sizes
         self._members = membership[:, (sizes > 0) & (sizes < counts.shape[0])].toarray(order="C")
-        self._n_candidates, self._one_by_one = n_candidates, one_by_one
-        self._importance = None if measure == "macro_f1" else self._members.sum(axis=0)
+        self._n_candidates, self._one_by_one = settings.n_candidates, settings.one_by_one
+        self._by_size = settings.measure != "macro_f1"
 
     def __iter__(self) -> Iterator[tuple[int, float]]:
         members, bayes = self._members, GrowingBayes(self._members)
+        importance = members.sum(axis=0) if self._by_size else None
+        least_gain = (LATE_HAND_OVER if self._by_size else 1) / len(members)
         chosen: list[int] = []
         coefficients = np.zeros((1, members.shape[1]))
         while len(chosen) < self._weights.shape[1]:
@@ -160,16 +159,18 @@ class ForwardSearch:
             coefficients, errors = _refit(known, members, coefficients)
             # Later on the overlap with the chosen terms costs much to compute, and is small.
             gains = _gains(candidates, known if one_by_one else known[:, :1], errors, members)
-            gains = np.average(gains, axis=1, weights=self._importance)
+            # A late term that speaks against a category mostly does so by luck.
+            gains = np.maximum(gains, 0) if self._by_size and not one_by_one else np.abs(gains)
+            gains = np.average(gains, axis=1, weights=importance)
             best = rank(gains.round(DECIMALS))
             best = best[~np.isin(best, chosen)]
             if one_by_one:
                 best = best[gains[best] >= gains[best[0]] * SHORTLIST_SHARE][:SHORTLIST]
                 tried = [bayes.f1_with(*self._occurrences(place)) for place in best]
-                f1 = np.average(tried, axis=1, weights=self._importance)
+                f1 = np.average(tried, axis=1, weights=importance)
                 best = best[rank((GAIN_WEIGHT * gains[best] + f1).round(DECIMALS))[:1]]
                 bayes.add(*self._occurrences(best[0]))
-            elif gains[best[0]] >= 1 / len(members):  # what a random column explains of a label
+            elif gains[best[0]] >= least_gain:
                 best = best[: max(int(len(chosen) * GROWTH), LEAST_ROUND)]
             else:
                 break
@@ -200,7 +201,10 @@ class ForwardSearch:
 def _gains(
     candidates: sparse.csc_array, known: sparse.csc_array, errors: np.ndarray, members: np.ndarray
 ) -> np.ndarray:
-    """Candidates × categories: the share of the category's variance that it would explain."""
+    """Candidates × categories: the share of the category's variance that it would explain.
+
+    The share is negative where the candidate would speak against the category.
+    """
     rows = known.tocsr()
     overlaps = (candidates.T @ rows).toarray()
     inverse = np.linalg.inv((known.T @ rows).toarray() + PENALTY * np.eye(known.shape[1]))
@@ -209,7 +213,7 @@ def _gains(
     novelty -= (overlaps @ inverse * overlaps).sum(axis=1)
     slopes = candidates.T @ (errors - errors.mean(axis=0))
     priors = members.mean(axis=0)
-    shares = np.square(slopes) / (len(members) * priors * (1 - priors))
+    shares = slopes * np.abs(slopes) / (len(members) * priors * (1 - priors))
     return shares / (novelty + PENALTY)[:, None]
 
 

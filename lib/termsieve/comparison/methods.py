@@ -166,7 +166,7 @@ def _by_function(score: Any, training: Training, sizes: list[int], seed: int) ->
 def _by_greedy(
     greedy: GreedySelector, training: Training, sizes: list[int], seed: int
 ) -> Selections:
-    search = ForwardSearch(training.counts, training.y, greedy.n_candidates, greedy.measure)
+    search = ForwardSearch(training.counts, training.y, greedy)
     return _first_of((column for column, _ in search), sizes)
 
 
