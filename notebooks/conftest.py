@@ -1,17 +1,16 @@
 """Settings under which nbval reruns the notebooks."""
 
 import os
-from contextlib import nullcontext
 
 import pytest
 
-from termsieve.book.batch.schedule import cores_each
-
-os.environ["TQDM_DISABLE"] = "1"
+from termsieve.book.runner import CORE_LIMITS
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup():
     """With a test on every core, a notebook would only lose time by starting workers."""
-    with cores_each(1) if "PYTEST_XDIST_WORKER" in os.environ else nullcontext():
+    with pytest.MonkeyPatch.context() as environment:
+        for name in CORE_LIMITS if "PYTEST_XDIST_WORKER" in os.environ else ():
+            environment.setenv(name, "1")
         return (yield)

@@ -30,7 +30,7 @@ def loaded(tmp_path, monkeypatch):
     for folder in ("lib/termsieve", "notebooks"):
         (tmp_path / folder).mkdir(parents=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("termsieve.book.display.style.apply", lambda: None)
+    monkeypatch.setattr("termsieve.book.book.apply_style", lambda: None)
     names = []
     monkeypatch.setattr(
         "termsieve.book.book.load_corpus", lambda name: names.append(name) or STAND_IN
@@ -65,18 +65,29 @@ def test_quick_reads_what_full_computed_and_says_so_once(loaded, capsys, corpus,
         stored = quick.result("sums", totals, corpus, slow)
         pd.testing.assert_frame_equal(stored, computed, check_exact=True)
     [note] = capsys.readouterr().out.splitlines()
-    assert "termsieve reproduce --profile full" in note
+    assert "read from the committed tables" in note
     assert loaded == [corpus]
     assert files() == before
 
 
-def test_a_stored_table_is_not_passed_off_for_other_settings():
+def test_a_stored_table_is_not_passed_off_for_other_settings(capsys):
     Book("full").result("sums", totals, "ohsumed")
     assert len(Book().result("sums", totals, "ohsumed", sizes=range(1, 3))) == 2
-    with pytest.raises(ValueError, match=r"made with sizes=\[1, 2\], not \[5\]"):
-        Book().result("sums", totals, "ohsumed", sizes=[5])
+    assert "Not recomputed" not in capsys.readouterr().out
+    book = Book()
+    book.results("sums", totals, {"reuters": {"sizes": [5]}})
+    assert book.settings("sums", "sizes").to_dict() == {"sizes": {"reuters": [5]}}
+    assert len(book.result("sums", totals, "ohsumed", sizes=[5])) == 2
+    said = "Not recomputed: sums.csv is shown as it was stored, with sizes=[1, 2], not [5]."
+    assert said in capsys.readouterr().out
+    assert book.records["sums"]["settings"]["sizes"] == [1, 2]
     with pytest.raises(TypeError, match="sises"):
         Book().result("sums", totals, "ohsumed", sises=[5])
+
+
+def test_a_slow_study_on_the_bundled_corpus_is_computed_once_a_setting_is_changed():
+    Book("full").result("sums", totals, "reuters", slow=True)
+    assert Book().result("sums", totals, "reuters", slow=True, sizes=[3])["total"].tolist() == [7]
 
 
 def test_without_its_corpus_full_says_so_and_keeps_the_stored_table(monkeypatch, capsys):
@@ -130,18 +141,19 @@ def test_an_equal_figure_gives_equal_files(monkeypatch):
 
 
 def test_an_unknown_profile_is_named():
-    with pytest.raises(ValueError, match=r"'ful'.*quick or full"):
+    with pytest.raises(ValueError, match=r"'ful'.*quick, full"):
         Book("ful")
 
 
-def test_a_table_that_is_older_than_a_setting_stands_for_its_default_alone():
+def test_a_table_that_is_older_than_a_setting_stands_for_its_default_alone(capsys):
     def newer(corpus, sizes=(1, 2), seed=0, n_jobs=1, scale=1):
         raise AssertionError("The quick profile must not compute this.")
 
     made = Book("full").result("totals", totals, "ohsumed")
     assert Book().result("totals", newer, "ohsumed").equals(made)
-    with pytest.raises(ValueError, match="scale=1, not 2"):
-        Book().result("totals", newer, "ohsumed", scale=2)
+    assert "Not recomputed" not in capsys.readouterr().out
+    Book().result("totals", newer, "ohsumed", scale=2)
+    assert "scale=1, not 2" in capsys.readouterr().out
 
 
 def test_a_study_from_a_notebook_needs_no_file_and_no_n_jobs():

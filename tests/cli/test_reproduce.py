@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -64,7 +65,7 @@ def test_parameters_reach_the_notebooks_that_take_them(tmp_path, capsys):
         ("-p generations", "NAME VALUE or NAME=VALUE"),
         ("-p generations 5 7", "Notebook numbers go before it"),
         ("-p sizes [20,", "The value of sizes"),
-        ("8", "no notebook 08. Choose from: 00, 01, 07."),
+        ("8", "notebook '08'. Choose one of: 00, 01, 07."),
         ("7 --output-dir notebooks/07_search.ipynb", "07_search.ipynb is a file"),
         ("7 --output-dir notebooks/07_search.ipynb/out", "07_search.ipynb is a file"),
         ("7 --in-place -p generations 5", "own defaults"),
@@ -92,8 +93,9 @@ def test_a_failing_notebook_stops_the_run_and_leaves_the_earlier_file(capsys):
 
 @pytest.mark.slow
 def test_in_place_stores_outputs_and_no_trace_of_the_run():
-    bar = "import sys\nfor _ in __import__('tqdm').tqdm([1], leave=False, disable=False): pass"
-    write("02_bar.ipynb", "", bar, "print(1, flush=True); print(2)", "print(3, file=sys.stderr)")
+    write(
+        "02_bar.ipynb", "import sys", "print(1, flush=True); print(2)", "print(3, file=sys.stderr)"
+    )
     assert main(["reproduce", "2", "--in-place"]) == 0
     assert printed("notebooks/02_bar.ipynb") == ["1\n2\n", "3\n"]
     stored = Path("notebooks/02_bar.ipynb").read_text()
@@ -101,12 +103,24 @@ def test_in_place_stores_outputs_and_no_trace_of_the_run():
 
 
 @pytest.mark.slow
-def test_a_solution_is_folded():
-    write("02_tags.ipynb", "", new_code_cell("print(1)", metadata={"tags": ["solution"]}))
+def test_a_solution_is_folded_and_so_is_its_result():
+    code = "from termsieve.book.display import solution\nwith solution(3):\n    print('1 < 2')"
+    write("02_tags.ipynb", "", new_code_cell(code, metadata={"tags": ["solution"]}))
     assert main(["reproduce", "2", "--in-place"]) == 0
     _, solution = nbformat.read("notebooks/02_tags.ipynb", 4).cells
-    assert solution.metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
-    assert len(solution.outputs) == 1
+    assert solution.metadata.jupyter == {"source_hidden": True}
+    [result] = solution.outputs
+    assert result.data["text/plain"] == "1 < 2\n"
+    assert re.fullmatch(
+        "<details>.*solution 3.*1 &lt; 2.*</details>", result.data["text/html"], re.S
+    )
+
+
+@pytest.mark.slow
+def test_a_long_tmpdir_does_not_stop_the_run(tmp_path, monkeypatch):
+    (folder := tmp_path / ("long" * 50)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    assert subprocess.run([sys.executable, "-m", "termsieve", "reproduce", "0"]).returncode == 0
 
 
 @pytest.mark.slow
@@ -114,7 +128,7 @@ def test_a_cell_past_its_time_limit_ends_the_run_with_one_line(capfd):
     write("02_stuck.ipynb", "", "import time", "# a comment\ntime.sleep(1000)")
     assert main(["reproduce", "2", "--cell-timeout", "3"]) == 1
     [line] = capfd.readouterr().err.splitlines()
-    assert line.startswith("02_stuck.ipynb: cell 4 (time.sleep(1000)) ran for more than 3 s.")
+    assert line.startswith("02_stuck.ipynb: cell 3 (time.sleep(1000)) ran for more than 3 s.")
 
 
 @pytest.mark.slow
@@ -164,8 +178,6 @@ def test_a_kernel_that_dies_is_named(capsys):
 def test_only_default_parameters_write_over_the_committed_tables():
     import papermill
 
-    from termsieve.book.batch.launch import OwnKernelManager
-
     study = (
         "import pandas\nfrom termsieve.book import Book\n"
         "Book(profile, output_dir).table(pandas.DataFrame({'size': sizes}), 'sizes');"
@@ -178,9 +190,7 @@ def test_only_default_parameters_write_over_the_committed_tables():
     assert main(["reproduce", "2", "--profile", "full", "-p", "sizes", "[2]"]) == 0
     assert (committed.read_text(), custom.read_text()) == ("size\n1\n", "size\n2\n")
     given = {"profile": "full", "sizes": [3]}
-    papermill.execute_notebook(
-        "notebooks/02_sizes.ipynb", None, given, kernel_manager_class=OwnKernelManager
-    )
+    papermill.execute_notebook("notebooks/02_sizes.ipynb", None, given)
     assert (committed.read_text(), custom.read_text()) == ("size\n1\n", "size\n3\n")
 
 

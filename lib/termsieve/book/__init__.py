@@ -1,7 +1,9 @@
-"""What serves the notebooks alone."""
+"""What the notebooks share, and the runner of the notebooks."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from termsieve.book.data import published, toy_corpus
 
 if TYPE_CHECKING:
     from termsieve.book.book import Book
@@ -10,7 +12,7 @@ __all__ = ["Book"]
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use: the command that runs the notebooks needs neither tables nor plots.
+    # Imported on first use: the command that runs the notebooks needs no plots and no methods.
     if name != "Book":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module(f"{__name__}.book").Book

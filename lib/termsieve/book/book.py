@@ -3,7 +3,7 @@
 import inspect
 import json
 import platform
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +12,9 @@ from IPython import get_ipython
 
 from termsieve import __version__
 from termsieve._files import write_text
+from termsieve._options import require_one_of
 from termsieve._places import book_root, output_folder
-from termsieve.book.display import style
+from termsieve.book.display import apply_style, save_and_show, show, without_negative_zeros
 from termsieve.book.parameters import ran_with_defaults
 from termsieve.book.store import load_table, plain, save_table
 from termsieve.comparison import flat, package_versions, to_latex
@@ -36,8 +37,7 @@ class Book:
     def __init__(
         self, profile: str = "quick", output_dir: str | Path | None = None, n_jobs: int = -1
     ) -> None:
-        if profile not in PROFILES:
-            raise ValueError(f"Unknown profile {profile!r}. Choose quick or full.")
+        require_one_of("profile", profile, PROFILES)
         self.profile = profile
         self.n_jobs = n_jobs
         self.folder = output_folder(profile, output_dir, _has_default_settings())
@@ -48,7 +48,7 @@ class Book:
         self._committed = book_root() / "outputs" / "tables"
         self._corpora: dict[str, Corpus | None] = {}
         self._noted_stored = False
-        style.apply()
+        apply_style()
 
     def result(
         self,
@@ -61,12 +61,13 @@ class Book:
         """The table of `study(corpus, **settings)`, computed or read from the committed one.
 
         A study that takes `n_jobs` gets the book's. `slow` leaves a study to the full profile
-        even on a bundled corpus.
+        even on a bundled corpus, as long as its settings are those of the committed table.
         """
         asked = _settings(study, settings)
-        corpus = self._corpus(corpus_name, slow)
+        changes = self._changes(name, asked, _settings(study, {}))
+        corpus = self._corpus(corpus_name, slow and not changes)
         if corpus is None:
-            return self._committed_result(name, asked, _settings(study, {}))
+            return self._committed_result(name, changes)
         record = {
             "study": f"{study.__module__}.{study.__qualname__}",
             "corpus": corpus_name,
@@ -92,12 +93,14 @@ class Book:
     ) -> pd.DataFrame:
         """`result` for each corpus, as `name_corpus`, in one table with a column `corpus`.
 
-        A corpus that is neither at hand nor in a committed table is left out, and named.
+        A dict of corpora gives each further settings of its own. A corpus that is neither at hand
+        nor in a committed table is left out, and named.
         """
         tables = []
         for corpus_name in corpus_names:
+            own = settings | (corpus_names[corpus_name] if isinstance(corpus_names, dict) else {})
             try:
-                table = self.result(f"{name}_{corpus_name}", study, corpus_name, slow, **settings)
+                table = self.result(f"{name}_{corpus_name}", study, corpus_name, slow, **own)
             except CorpusUnavailableError as error:
                 print(f"Skipping {corpus_name}: {error}")
             else:
@@ -105,6 +108,15 @@ class Book:
         if not tables:
             raise CorpusUnavailableError(f"None of the corpora of {name} is at hand or stored.")
         return pd.concat(tables, ignore_index=True)
+
+    def settings(self, name: str, *keys: str) -> pd.DataFrame:
+        """What the `results` of this name were really made with, a row for each corpus."""
+        rows = {
+            record["corpus"]: {key: record["settings"][key] for key in keys}
+            for result, record in self.records.items()
+            if result == f"{name}_{record['corpus']}"
+        }
+        return pd.DataFrame(rows).T.rename_axis("corpus")
 
     def at_hand(self, corpus_names: Iterable[str]) -> dict[str, Corpus]:
         """Those of the corpora that this run computes on: in the quick profile, the bundled."""
@@ -131,13 +143,14 @@ class Book:
             result: {key: record[key] for key in sources} for result, record in self.records.items()
         }
         record = {"made_from": made_from, "versions": _versions()}
-        save_table(self.folder / "tables", name, flat(frame), record)
-        write_text(self.folder / "tables" / "latex" / f"{name}.tex", to_latex(frame, bold))
+        saved = without_negative_zeros(frame)
+        save_table(self.folder / "tables", name, flat(saved), record)
+        write_text(self.folder / "tables" / "latex" / f"{name}.tex", to_latex(saved, bold))
         return frame
 
     def figure(self, figure: "Figure", name: str) -> None:
         """Save a figure as PNG and PDF, and show it."""
-        style.save_and_show(figure, self.folder / "figures" / name)
+        save_and_show(figure, self.folder / "figures" / name)
 
     def explore(
         self, draw: Callable[[Any], "Figure"], name: str, values: Iterable[Any], stills: list[Any]
@@ -149,14 +162,14 @@ class Book:
         """
         if not _has_a_reader():
             for value in stills:
-                style.show(draw(value))
+                show(draw(value))
             return
         from ipywidgets import SelectionSlider, interact
 
         slider = SelectionSlider(
             options=list(values), value=stills[0], description=name, continuous_update=False
         )
-        interact(lambda value: style.show(draw(value)), value=slider)
+        interact(lambda value: show(draw(value)), value=slider)
 
     def _corpus(self, name: str, slow: bool = False) -> Corpus | None:
         """The corpus, if the profile computes on it and it can be had."""
@@ -170,21 +183,25 @@ class Book:
                 self._corpora[name] = None
         return self._corpora[name]
 
-    def _committed_result(
-        self, name: str, asked: dict[str, Any], defaults: dict[str, Any]
-    ) -> pd.DataFrame:
+    def _changes(self, name: str, asked: dict[str, Any], defaults: dict[str, Any]) -> list[str]:
+        """The settings in which the committed table, if there is one, differs from those asked."""
+        if not (self._committed / f"{name}.csv").is_file():
+            return []
+        # A table that is older than a setting was made with what is now its default.
+        stored = defaults | load_table(self._committed, name)[1]["settings"]
+        return list(_differences({key: stored.get(key) for key in asked}, asked))
+
+    def _committed_result(self, name: str, changes: list[str]) -> pd.DataFrame:
         if not (self._committed / f"{name}.csv").is_file():
             raise CorpusUnavailableError(_no_table(name))
         table, record = load_table(self._committed, name)
-        for key in asked:
-            # A table that is older than a setting was made with what is now its default.
-            if (stored := record["settings"].get(key, defaults.get(key))) != asked[key]:
-                raise ValueError(
-                    f"The stored {name}.csv was made with {key}={stored!r}, not {asked[key]!r}. "
-                    f"To compute it anew, run {_COMMAND} with its corpus at hand."
-                )
+        if changes:
+            print(
+                f"Not recomputed: {name}.csv is shown as it was stored, with {'; '.join(changes)}. "
+                "The full profile computes it, given its corpus."
+            )
         if not self._noted_stored:
-            print(f"Long runs and other corpora are stored results of {_COMMAND}.")
+            print("The long runs, and those on other corpora, are read from the committed tables.")
             self._noted_stored = True
         self.records[name] = record
         return table
@@ -212,6 +229,15 @@ def _settings(study: Callable[..., pd.DataFrame], given: dict[str, Any]) -> dict
     bound.apply_defaults()
     settings = {key: value for key, value in list(bound.arguments.items())[1:] if key != "n_jobs"}
     return json.loads(json.dumps(settings, default=plain))
+
+
+def _differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
+    for key in stored | asked:
+        old, new = stored.get(key), asked.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from _differences(old, new)
+        elif old != new:
+            yield f"{key}={old!r}, not {new!r}"
 
 
 def _versions() -> dict[str, str]:

@@ -1,91 +1,172 @@
-"""The verdict on every claim, the distance to every printed number, and the place of each table."""
+"""How well the papers reproduce: the verdict on a claim, and the distance from a printed table.
 
-from typing import NamedTuple
+The rule of each claim stands in the notebook that tests it. A rule cuts the results into cases,
+such as the columns of a table, and names the conditions that must all hold in a case.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import combinations
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from termsieve.book.book import Book
-from termsieve.book.catak import catak_claims, catak_tables
-from termsieve.book.nam import nam_claims, nam_tables
-from termsieve.book.verdicts import AS_WRITTEN, READINGS, RECONSTRUCTION
+AS_WRITTEN, RECONSTRUCTION, PRINTED = "as written", "reconstruction", "printed"
+READINGS = (AS_WRITTEN, RECONSTRUCTION)
+
+REPRODUCED, PARTLY, NOT_REPRODUCED = "reproduced", "partly", "not reproduced"
+INCONCLUSIVE, NOT_TESTABLE = "inconclusive", "not testable"
+# A paper's own numbers do not reproduce its claim. They support it, or they do not.
+_ON_PAPER = {REPRODUCED: "supported", PARTLY: "partly supported", NOT_REPRODUCED: "not supported"}
 
 CLOSE = 2  # points
-UNEXPLAINED = "unexplained"
+SHUFFLES = 2000
+OURS = "ours"
+
+# Whether it holds in each case; with the column `clear` of `positive`, where chance has a say.
+Condition: TypeAlias = pd.Series | pd.DataFrame
 
 
-class Item(NamedTuple):
-    """A table or figure of a paper."""
-
-    item: str
-    content: str
-    notebook: str
-    output: str = ""  # under outputs/
+def positive(leads: pd.DataFrame, significantly: bool = False) -> pd.DataFrame:
+    """The condition that `lead` is above zero; or that all of its interval is, from `low` on."""
+    in_doubt = (leads["low"] <= 0) & (leads["high"] >= 0)
+    holds = leads["low" if significantly else "lead"] > 0
+    return pd.DataFrame({"holds": holds, "clear": ~in_doubt})
 
 
-_CORPORA, _REUTERS, _OHSUMED = "01_corpora", "07_reuters", "08_ohsumed"
-_OVERLAP, _GENETIC = "09_categories_and_overlap", "12_genetic_reproduction"
-_SEARCH = "11_genetic_objective"
-ITEMS = (
-    Item("Nam Table 1", "the steps of a filter", "02_presence_scores"),
-    Item("Nam Table 2", "the ExFCFS algorithm", "06_exfcfs"),
-    Item("Nam Table 3", "Ohsumed's categories", _CORPORA, "tables/nam_table_3.csv"),
-    Item("Nam Table 4", "Reuters' categories", _CORPORA, "tables/nam_table_4.csv"),
-    Item("Nam Table 5", "Macro-F1, Reuters", _REUTERS, "tables/nam_table_5.csv"),
-    Item("Nam Table 6", "Micro-F1, Reuters", _REUTERS, "tables/nam_table_6.csv"),
-    Item("Nam Table 7", "Macro-F1, Ohsumed", _OHSUMED, "tables/nam_table_7.csv"),
-    Item("Nam Table 8", "Micro-F1, Ohsumed", _OHSUMED, "tables/nam_table_8.csv"),
-    Item("Nam Table 9", "shared and disputed terms", _OVERLAP, "tables/nam_table_9.csv"),
-    Item("Nam Figure 1", "F1 by category, Reuters", _OVERLAP, "figures/nam_figure_1.png"),
-    Item("Nam Figure 2", "F1 by category, Ohsumed", _OVERLAP, "figures/nam_figure_2.png"),
-    Item("Nam Figure 3", "reduction rate, Reuters", _OVERLAP, "figures/nam_figure_3.png"),
-    Item("Nam Figure 4", "reduction rate, Ohsumed", _OVERLAP, "figures/nam_figure_4.png"),
-    Item("Çatak Algorithms 1, 2", "the search", _SEARCH),
-    Item("Çatak Figure 1", "the SVM's plane", _SEARCH, "figures/catak_figure_1.png"),
-    Item("Çatak Figure 2", "a chromosome", _SEARCH, "figures/catak_figure_2.png"),
-    Item("Çatak Table 1", "the corpora", _GENETIC, "tables/catak_table_1.csv"),
-    Item("Çatak Table 2", "SVM", _GENETIC, "tables/catak_table_2.csv"),
-    Item("Çatak Table 3", "MaxEnt", _GENETIC, "tables/catak_table_3.csv"),
-    Item("Çatak Table 4", "SGD", _GENETIC, "tables/catak_table_4.csv"),
-    Item("Çatak on convergence", "accuracy", _GENETIC, "figures/catak_convergence_accuracy.png"),
-    Item("Çatak Figure 3", "population size", "13_population_size", "figures/catak_figure_3.png"),
-)
+def negative(leads: pd.DataFrame, significantly: bool = False) -> pd.DataFrame:
+    """The same for a `lead` below zero."""
+    turned = {"lead": -leads["lead"], "low": -leads["high"], "high": -leads["low"]}
+    return positive(pd.DataFrame(turned), significantly)
 
 
-def claims(book: Book) -> pd.DataFrame:
-    """Each claim under each reading, with its rule, verdict, number and notebook."""
-    return pd.DataFrame([*nam_claims.verdicts(book), *catak_claims.verdicts(book)])
+def by_share(holds: Iterable[bool], in_doubt: Iterable[bool]) -> str:
+    """The verdict on these cases. `in_doubt` marks those that chance could have decided."""
+    held, doubts = np.fromiter(holds, bool), np.fromiter(in_doubt, bool)
+    if not len(held):
+        return NOT_TESTABLE
+    if 10 * held.sum() >= 9 * len(held):
+        return REPRODUCED
+    if 2 * doubts.sum() > len(held) and 10 * (held | doubts).sum() >= 9 * len(held):
+        return INCONCLUSIVE
+    return PARTLY if 2 * held.sum() >= len(held) else NOT_REPRODUCED
 
 
-def cells(book: Book) -> pd.DataFrame:
-    """Every printed F1 and accuracy, with our difference from it in points under each reading.
+def judge(conditions: Mapping[str, Condition], cases: str) -> dict[str, str]:
+    """The verdict, its numbers, and the condition that decided it: the one that fails most often.
 
-    `explained_by` is the first reading that comes within `CLOSE` points.
+    A condition says nothing about a case that it does not list. One that lists none is named.
     """
-    papers = {"Nam": nam_tables.printed_cells(book), "Çatak": catak_tables.printed_cells(book)}
-    both = pd.concat(papers, names=["author"]).reset_index()
-    table = pd.DataFrame(
+    tables = {
+        name: given if given.ndim == 2 else pd.DataFrame({"holds": given, "clear": True})
+        for name, given in conditions.items()
+        if len(given)
+    }
+    rows = pd.concat(tables.values())
+    rows = rows.assign(fails=~rows["holds"] & rows["clear"]).groupby(rows.index.to_flat_index())
+    holds, fails = rows["holds"].all(), rows["fails"].any()
+    surely = holds & rows["clear"].all()
+    number = f"The rule holds in {holds.sum()} of the {len(holds)} {cases}."
+    if (in_doubt := ~surely & ~fails).any():
+        number += (
+            f" It holds beyond chance in {surely.sum()} and fails beyond chance in {fails.sum()}; "
+            f"chance could have decided the other {in_doubt.sum()}."
+        )
+    if unchecked := [f"“{name}”" for name in conditions if name not in tables]:
+        number += f" There are no numbers for {' or '.join(unchecked)}."
+    misses = {name: (~table["holds"]).sum() for name, table in tables.items()}
+    deciding = [
+        f"“{name}” (fails in {missed} of {len(tables[name])})"
+        for name, missed in misses.items()
+        if missed and missed == max(misses.values())
+    ]
+    decided_by = f"Decided by {' and '.join(deciding)}." if deciding else "No condition fails."
+    return {"verdict": by_share(holds, in_doubt), "number": number, "decided_by": decided_by}
+
+
+def verdicts(
+    claim: str,
+    statement: str,
+    rule: Callable[[Any], Mapping[str, Condition]],
+    cases: str,
+    results: Mapping[str, Any],
+) -> pd.DataFrame:
+    """A rule applied to the paper's `PRINTED` numbers and to each reading's results, a row each.
+
+    The rule's docstring says it in words. A text in the place of results says why there are none.
+    """
+    rows = []
+    for reading, given in results.items():
+        row = {"verdict": NOT_TESTABLE, "number": "", "decided_by": given}
+        if not isinstance(given, str):
+            row = judge(rule(given), cases)
+        if reading == PRINTED:
+            row["verdict"] = _ON_PAPER.get(row["verdict"], row["verdict"])
+        words = " ".join((rule.__doc__ or "").split())
+        rows.append(
+            {"claim": claim, "statement": statement, "rule": words, "reading": reading} | row
+        )
+    return pd.DataFrame(rows)
+
+
+def in_words(claim: pd.DataFrame, link: str = "") -> str:
+    """One claim's `verdicts` as Markdown, which wraps on any screen."""
+    first, lines = claim.iloc[0], []
+    for row in claim.fillna("").to_dict("records"):
+        reading = {PRINTED: "the paper's own numbers"}.get(row["reading"], row["reading"])
+        verdict = f"[**{row['verdict']}**]({link})" if link else f"**{row['verdict']}**"
+        reasons = f"{row['number']} {row['decided_by']}".strip()
+        lines.append(f"- {reading.capitalize()}: {verdict}. {reasons}")
+    head = f"**{first['claim']}. {first['statement']}**\n\n*Rule:* {first['rule']}"
+    return "\n".join([head, "", *lines])
+
+
+def fidelity(cells: pd.DataFrame, reading: str, seed: int = 0) -> pd.DataFrame:
+    """How near our numbers are to the printed ones, beside nulls that know less than we do.
+
+    A row of `cells` has the `paper`'s number and ours, for one `method` in one `column` of a
+    table. The columns of a `block` come from the same selections, so their methods are shuffled
+    together. `baseline` marks the methods that the paper does not propose, and "`reading`, random"
+    is what random masks give, where there are any.
+
+    `distance` is the mean absolute difference. `order` is the percentage of the pairs of methods
+    in a column that are in the printed order, and `close` counts the cells within `CLOSE` points.
+    `p_distance` and `p_order` are the shares of the shuffles that do at least as well.
+    """
+    wide = cells.pivot(index=["block", "column"], columns="method")
+    paper, ours = (wide[source].to_numpy(float) for source in ("paper", reading))
+    blocks, names = pd.factorize(wide.index.get_level_values("block"))
+    draws = np.random.RandomState(seed).rand(SHUFFLES, len(names), ours.shape[1])
+    shuffled = np.take_along_axis(ours[None], draws.argsort()[:, blocks], axis=-1)
+    baselines = ours[:, wide["baseline"].all().to_numpy()]
+    nearest = abs(baselines.T[:, :, None] - paper).mean(axis=(1, 2)).argmin()
+    tables = {
+        OURS: ours,
+        "names shuffled": shuffled,
+        "one baseline": np.broadcast_to(baselines[:, [nearest]], ours.shape),
+        "a constant": np.full(ours.shape, np.median(paper)),
+    }
+    if cells.get(f"{reading}, random", pd.Series()).notna().any():
+        tables["random masks"] = wide[f"{reading}, random"].to_numpy(float)
+    found = {name: _agreement(table, paper) for name, table in tables.items()}
+    rows = pd.DataFrame({name: one.mean() for name, one in found.items()}).T
+    own, chance = found[OURS].iloc[0], found["names shuffled"]
+    rows.loc[OURS, "p_distance"] = (chance["distance"] <= own["distance"] + 1e-9).mean()
+    rows.loc[OURS, "p_order"] = (chance["order"] >= own["order"] - 1e-9).mean()
+    return rows.rename_axis("numbers")
+
+
+def _agreement(tables: np.ndarray, paper: np.ndarray) -> pd.DataFrame:
+    """A row for each table of columns × methods. A tie on our side is half in order."""
+    tables = tables.reshape(-1, *paper.shape)
+    gaps = abs(tables - paper).round(6)
+    first, second = np.array(list(combinations(range(paper.shape[1]), 2))).T
+    printed = np.sign(paper[:, first] - paper[:, second])
+    same = np.sign(tables[..., first] - tables[..., second]) * printed
+    return pd.DataFrame(
         {
-            "item": both["author"] + " Table " + both["table"].astype(int).astype(str),
-            "paper": both["paper"],
-            AS_WRITTEN: (both["literal"] - both["paper"]).round(4),
-            RECONSTRUCTION: (both["reconstruction"] - both["paper"]).round(4),
-            "stand_in": both["stand_in"].eq(True),
-            "of_exfcfs": both["method"].eq("ExFCFS"),
+            "distance": gaps.mean(axis=(1, 2)),
+            "order": 50 + 50 * same[:, printed != 0].mean(axis=1),
+            "close": (gaps <= CLOSE).sum(axis=(1, 2)),
         }
-    )
-    close = [table[reading].abs() <= CLOSE for reading in READINGS]
-    return table.assign(explained_by=np.select(close, READINGS, UNEXPLAINED))
-
-
-def counts(differences: pd.DataFrame) -> pd.DataFrame:
-    """How many `cells` of each table each reading explains, and its mean absolute difference."""
-    everything = pd.concat([differences, differences.assign(item="all")], ignore_index=True)
-    groups = pd.crosstab(everything["item"], everything["explained_by"])
-    groups = groups.reindex(columns=[*READINGS, UNEXPLAINED], fill_value=0)
-    gaps = everything[list(READINGS)].abs().groupby(everything["item"]).mean().round(1)
-    order = [*(item.item for item in ITEMS if item.item in groups.index), "all"]
-    parts = {"cells": groups, "mean absolute difference": gaps}
-    return (
-        pd.concat(parts, axis="columns").loc[order].rename_axis(index="table", columns=[None] * 2)
     )

@@ -7,7 +7,6 @@ import argparse
 import itertools
 import sys
 import time
-from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -59,10 +58,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Run the chosen notebooks, and stop at the first that fails."""
-    if not all(map(find_spec, ("papermill", "ipykernel", "matplotlib"))):
+    if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
         raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
-    from termsieve.book.batch.schedule import choose
     from termsieve.book.parameters import are_defaults, defaults_of, parse_parameters, share_out
+    from termsieve.book.runner import choose
 
     parameters = parse_parameters(arguments.parameter)
     profile = parameters.pop("profile", arguments.profile)
@@ -95,7 +94,7 @@ def _execute_all(
     """Whether every notebook succeeds with its share of the parameters."""
     from joblib import cpu_count
 
-    from termsieve.book.batch import launch, schedule
+    from termsieve.book import runner
 
     at_once = min(cpu_count(), len(shares)) if together else 1
     places = itertools.count(1)
@@ -103,19 +102,13 @@ def _execute_all(
     def execute(path: Path) -> None:
         started = time.perf_counter()
         runner.execute(path, targets / path.name, shares[path], limit)
-        _say(f"[{next(places)}/{len(shares)}] {path.name}, {time.perf_counter() - started:.0f} s")
+        line = f"[{next(places)}/{len(shares)}] {path.name}, {time.perf_counter() - started:.0f} s"
+        print(f"{line}\n", end="", flush=True)  # in one write, or two threads would mix their lines
 
-    with schedule.cores_each(cpu_count() // at_once) if at_once > 1 else nullcontext():
-        launch.prepare()
-        from termsieve.book.batch import runner  # slow, so it loads beside the kernels' libraries
-
+    with runner.own_kernel(cores=cpu_count() // at_once if at_once > 1 else None):
         try:
-            schedule.run_all(execute, list(shares), at_once)
+            runner.run_all(execute, list(shares), at_once)
         except runner.NotebookError as error:
             print(error, file=sys.stderr)
             return False
     return True
-
-
-def _say(line: str) -> None:
-    print(f"{line}\n", end="", flush=True)  # in one write, or two threads would mix their lines

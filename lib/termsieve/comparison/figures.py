@@ -1,19 +1,60 @@
-"""The pictures of a comparison. Names are drawn as they are, never as TeX."""
+"""The pictures of a comparison, in which a method always has the same colour, marker and dashes.
 
-from collections.abc import Callable, Iterator, Sequence
+Names are drawn as they are, never as TeX.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, combinations
 from typing import Any
+from zlib import crc32
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from termsieve.comparison.looks import looks
-
 _AS_TEXT: Any = {"text.parse_math": False}
 _LONGEST_TITLE = 32
 _TICK_RATIO = 1.9  # of neighbouring sizes whose labels do not touch
+
+_SOLID, _DASHED, _DOTTED, _MIXED, _LONG = "", (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2), (8, 2)
+
+# Colours that stay apart for colour-blind readers; markers and dashes carry a grey print.
+_LOOKS: dict[str, tuple[str, str, Any]] = {
+    "CHI": ("#0072B2", "s", _DASHED),
+    "IG": ("#56B4E9", "v", _DOTTED),
+    "CMFS": ("#009E73", "^", _MIXED),
+    "OCFS": ("#CC79A7", "D", _LONG),
+    "FCFS": ("#E69F00", "P", _DASHED),
+    "ExFCFS": ("#D55E00", "o", _SOLID),
+    "DF": ("#999999", "X", _DOTTED),
+    "DIA": ("#8C6D31", "<", _MIXED),
+    "BNS": ("#44AA99", ">", _LONG),
+    "Gini": ("#999933", "p", _DASHED),
+    "DFS": ("#882255", "h", _DOTTED),
+    "Odds ratio": ("#AA4499", "d", _MIXED),
+    "GSS": ("#117733", "H", _LONG),
+    "NGL": ("#6699CC", "8", _DASHED),
+    "Round robin": ("#661100", "<", _DOTTED),
+    "Greedy": ("#000000", "*", _SOLID),
+    "Genetic": ("#332288", "X", _MIXED),
+    "Genetic (paper)": ("#777777", "d", _DOTTED),
+    "CMIM": ("#332288", "p", _LONG),
+    "mRMR": ("#882255", ">", _MIXED),
+    "JMI": ("#999933", "h", _DOTTED),
+    "Random": ("#777777", "v", _DASHED),
+    "Filter": ("#0072B2", "s", _SOLID),
+    "sklearn chi2": ("#88CCEE", "s", _DOTTED),
+    "sklearn MI": ("#DDCC77", "v", _LONG),
+    "sklearn L1": ("#CC6677", "^", _DASHED),
+    "sklearn RFE": ("#228833", "D", _MIXED),
+}
+_BY_NAME = {name.lower(): look for name, look in _LOOKS.items()}
+_BY_NAME |= {name: _BY_NAME[f"sklearn {name}"] for name in ("l1", "rfe")}
+# For other names, without the colours that are too pale to be a figure's only one.
+_SPARE = [look for name, look in _LOOKS.items() if name not in ("sklearn chi2", "sklearn MI")]
 
 Title = Callable[[str, object], str]  # from a column's name and its value in the panel
 
@@ -36,15 +77,14 @@ def curves(
 ) -> Figure:
     """`y` against `k`: a line for each `method`, and a panel for each group of `by`."""
     with plt.rc_context(_AS_TEXT):
-        figure, panels = panels_of(table, by, columns, share, title=title)
-        styles = looks(table["method"])
+        figure, panels = panels_of(table.reset_index(drop=True), by, columns, share, title=title)
+        styles = by_method(table["method"])
         for axes, rows in panels:
-            for method, line in rows.groupby("method", sort=False):
-                look = styles[str(method)]
-                axes.plot(line["k"], line[y], label=method, ms=4, **look)
-                if band:
-                    low, high = line[band[0]], line[band[1]]
-                    axes.fill_between(line["k"], low, high, color=look["color"], alpha=0.12, lw=0)
+            drawn = {"x": "k", "y": y, "estimator": None, "markersize": 4.8, "markeredgewidth": 0}
+            sns.lineplot(rows, **drawn, **styles, ax=axes)
+            for method, line in rows.sort_values("k").groupby("method") if band else ():
+                edges, colour = (line[edge] for edge in band or ()), styles["palette"][method]
+                axes.fill_between(line["k"], *edges, color=colour, alpha=0.12, lw=0)
             axes.set(xscale="log", xlabel=xlabel, ylabel=ylabel)
             ticks = _spaced(rows["k"])
             axes.set_xticks(ticks, [str(tick) for tick in ticks])
@@ -53,28 +93,32 @@ def curves(
 
 
 def critical_difference(ranks: pd.Series, tests: pd.DataFrame, alpha: float) -> Figure:
-    """The average ranks on a line, with a bar across methods that no test tells apart."""
+    """The average ranks on a line, with a bar across methods of which no two differ."""
     from scikit_posthocs import critical_difference_diagram  # slow to import
 
-    p_values = pd.DataFrame(1.0, ranks.index, ranks.index)
-    for method, other, p_value in tests[["method", "other", "p_holm"]].to_numpy():
-        p_values.loc[method, other] = p_values.loc[other, method] = p_value
+    differing = tests.loc[tests["p_holm"] <= alpha, ["method", "other"]].to_numpy()
+    # A bar covers all that lie between its ends, so two methods share one only if all those do.
+    joined = pd.DataFrame(1.0, ranks.index, ranks.index)
+    for pair in combinations(ranks.index, 2):
+        covered = set(ranks.index[ranks.between(*sorted(ranks[list(pair)]))])
+        if any({method, other} <= covered for method, other in differing):
+            joined.loc[pair] = joined.loc[pair[::-1]] = 0.0
     with plt.rc_context(_AS_TEXT):
         figure, axes = plt.subplots(figsize=(8, 1.2 + 0.2 * len(ranks)), layout="constrained")
         critical_difference_diagram(
             ranks,
-            p_values,
+            joined,
             alpha=alpha,
             ax=axes,
             label_fmt_left="{label}  {rank:.2f} ",
             label_fmt_right=" {rank:.2f}  {label}",
             label_props={"backgroundcolor": "white"},
-            color_palette={name: look["color"] for name, look in looks(ranks.index).items()},
+            color_palette=by_method(ranks.index)["palette"],
         )
         plt.setp(axes.texts, color="0.1")  # some methods' colours are too pale to read
         axes.grid(visible=False)
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.set_title("Average rank; a bar joins methods that the tests do not tell apart")
+        axes.set_title("Average rank; no two methods under one bar differ significantly")
     return figure
 
 
@@ -87,28 +131,72 @@ def panels_of(
     title: Title = _value,
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     """A figure with a titled panel for each group of `by`, and each panel with its rows."""
-    groups = list(table.groupby(list(by), sort=False))
-    columns = min(columns, len(groups))
-    rows = -(-len(groups) // columns)
-    width = min(max(4.4 * columns, 6), 10)
-    figure = plt.figure(figsize=(width, height * rows), layout="constrained")
-    grid = figure.subplots(rows, columns, sharey=share, squeeze=False).ravel()  # type: ignore
-    for axes in grid[len(groups) :]:
+    groups = table.groupby(list(by), sort=False)
+    columns = min(columns, groups.ngroups)
+    places = pd.DataFrame([divmod(n, columns) for n in range(groups.ngroups)], columns=["y", "x"])
+    aspect = min(max(4.4 * columns, 6), 10) / columns / height
+    # seaborn lays a grid out once. The constrained layout also makes room for what is drawn later.
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        options = {"height": height, "aspect": aspect, "sharex": False, "sharey": share}
+        grid = sns.FacetGrid(places, row="y", col="x", despine=False, **options)
+    grid.figure.set_layout_engine("constrained")
+    for axes in grid.axes.flat[groups.ngroups :]:
         axes.remove()
-    for axes, (keys, _) in zip(grid, groups, strict=False):
+    for axes, (keys, _) in zip(grid.axes.flat, groups, strict=False):
         parts = [title(*pair) for pair in zip(by, keys, strict=True)]
         axes.set_title((",\n" if sum(map(len, parts)) > _LONGEST_TITLE else ", ").join(parts))
-    return figure, zip(grid, (group for _, group in groups), strict=False)
+    return grid.figure, zip(grid.axes.flat, (rows for _, rows in groups), strict=False)
 
 
 def with_legend(figure: Figure) -> Figure:
-    """One legend under all panels, with as many columns as fit."""
-    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
-    lines = {label: line for label, line in lines.items() if not label.startswith("_child")}
-    inches_an_entry = 0.6 + 0.075 * max(map(len, lines), default=0)
+    """One legend under all panels in the place of their own, with as many columns as fit."""
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        entries |= {
+            label: mark for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        if legend := axes.get_legend():
+            legend.remove()
+    inches_an_entry = 0.6 + 0.075 * max(map(len, entries), default=0)
     columns = max(int(figure.get_figwidth() / inches_an_entry), 1)
-    figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns, frameon=False)
+    place: Any = {"loc": "outside lower center", "ncols": columns, "frameon": False}
+    figure.legend(entries.values(), entries, **place)
     return figure
+
+
+def by_method(methods: Iterable[str]) -> dict[str, Any]:
+    """The arguments with which seaborn's `lineplot` gives each of these methods its look."""
+    styles = looks(methods)
+    names = {"palette": "color", "markers": "marker", "dashes": "dashes"}
+    return {"hue": "method", "style": "method"} | {
+        argument: {method: look[key] for method, look in styles.items()}
+        for argument, key in names.items()
+    }
+
+
+def looks(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """For each method of one figure, the arguments of `plot` that set it apart from the others."""
+    methods = list(dict.fromkeys(methods))
+    chosen: dict[str, tuple[str, str, Any]] = {}
+    for method in methods:
+        if (known := _known(method)) and known not in chosen.values():
+            chosen[method] = known
+    for method in (method for method in methods if method not in chosen):
+        taken = {look[0] for look in chosen.values()}
+        free = (look for look in chain([_look(method)], _SPARE) if look[0] not in taken)
+        chosen[method] = next(free, _look(method))
+    keys = ("color", "marker", "dashes")
+    return {method: dict(zip(keys, chosen[method], strict=True)) for method in methods}
+
+
+def _known(method: str) -> tuple[str, str, Any] | None:
+    """The registered look of a name in any case, or of a label such as "ig (round-robin)"."""
+    name = str(method).lower()
+    return _BY_NAME.get(name) or _BY_NAME.get(name.partition(" (")[0])
+
+
+def _look(method: str) -> tuple[str, str, Any]:
+    return _known(method) or _SPARE[crc32(str(method).encode()) % len(_SPARE)]
 
 
 def _spaced(sizes: pd.Series) -> list[int]:

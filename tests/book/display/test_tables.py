@@ -1,7 +1,9 @@
+import re
+
 import numpy as np
 import pandas as pd
 
-from termsieve.book.display.tables import markdown, to_html, top_terms
+from termsieve.book.display.tables import BoldTable, markdown, to_html, top_terms, with_interval
 from termsieve.comparison import flat, to_latex
 
 SCORES = pd.DataFrame({"CHI": [61.5, 70.0], "IG": [62.25, np.nan]}, pd.Index([20, 60], name="size"))
@@ -39,15 +41,30 @@ def test_latex_escapes_cells_headers_and_the_index():
     ]
 
 
-def test_markdown_has_bold_without_css_and_the_same_text_for_nbval():
-    table = markdown(SCORES, BOLD)
-    assert repr(table) == table._repr_markdown_()
-    assert repr(table).splitlines() == [
-        "| size | CHI | IG |",
-        "| --- | --- | --- |",
-        "| 20 | 61.50 | **62.25** |",
-        "| 60 | **70.00** |  |",
+def test_bold_needs_no_css_and_shows_in_the_text_too():
+    table = BoldTable(SCORES, BOLD)
+    assert re.findall("<b>(.*)</b>", table._repr_html_()) == ["62.25", "70.00"]
+    assert repr(table).split()[3:] == ["20", "61.50", "**62.25**", "60", "**70.00**"]
+
+
+def test_the_outer_row_names_head_their_groups_and_stay_text():
+    rows = [("<i>", 10, "x"), ("<i>", 10, "y"), ("b", 10, "x")]
+    frame = pd.DataFrame({"n": [1, 2, 3]}, pd.MultiIndex.from_tuples(rows, names=["c", "k", "m"]))
+    body = to_html(frame).partition("<tbody>")[2]
+    shown = [re.sub("<.*?>|\n", "", row).split() for row in body.split("<tr>")[1:]]
+    assert [" ".join(row) for row in shown] == [
+        "&lt;i&gt; · k = 10",
+        "x 1",
+        "y 2",
+        "b · k = 10",
+        "x 3",
     ]
+
+
+def test_no_zero_is_negative():
+    frame = pd.DataFrame([{"lead": -0.01, "low": -0.04, "high": 0.5}])
+    assert "-0.0" not in to_html(frame.round(1))
+    assert with_interval(frame, 1).item() == "+0.0 (+0.0, +0.5)"
 
 
 def test_a_bar_in_a_markdown_cell_does_not_start_a_column():
@@ -76,8 +93,6 @@ def test_a_value_stays_on_one_line_and_prose_may_wrap():
     html = to_html(frame)
     assert f"<td {nowrap}>0.9 ± 0.1<" in html and f"<td {nowrap}>farm-ads<" in html
     assert f"<td>{prose}<" in html
-    row = markdown(frame)._repr_markdown_().splitlines()[-1]
-    assert row == f"| 0.9\xa0±\xa00.1 | <span {nowrap}>farm-ads</span> | {prose} |"
 
 
 def test_a_header_over_several_columns_is_ruled():

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -14,6 +15,10 @@ from matplotlib.ticker import MaxNLocator
 
 MOST_PANELS = 30
 LONGEST_NAME = 22
+_BARS = {
+    "documents": {"color": "0.8", "label": "outside the category", "legend": False},
+    "documents_in_category": {"color": "C0", "label": "in it", "legend": False},
+}
 
 
 def plot_top_terms(report: pd.DataFrame, most: int = 6) -> Figure:
@@ -45,10 +50,10 @@ def plot_top_terms(report: pd.DataFrame, most: int = 6) -> Figure:
         )
         for axes, category in zip(grid.flat, largest, strict=False):
             terms = top[top["category"] == category]
-            places, inside = np.arange(len(terms)), terms["documents_in_category"]
-            axes.barh(places, inside, color="C0", label="in the category")
-            outside = terms["documents"] - inside
-            axes.barh(places, outside, left=inside, color="0.8", label="outside it")
+            places = np.arange(len(terms))
+            # The bar of all documents lies behind that of the category's.
+            for column, look in _BARS.items():
+                sns.barplot(x=terms[column].to_numpy(), y=places, orient="y", ax=axes, **look)
             ranks = [f"rank {rank}" for rank in terms["rank"]]
             axes.set_yticks(places, list(map(drawn, terms["readable"], ranks)))
             axes.set_ylim(most - 0.5, -0.5)

@@ -1,16 +1,17 @@
 """Plots of tidy result tables. Each returns its figure."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from termsieve.comparison import figures
-from termsieve.comparison.looks import looks
 
 NAMES = {
     "macro_f1": "Macro-F1",
@@ -26,10 +27,15 @@ NAMES = {
     "rcv1-sample": "rcv1-sample (stand-in)",
 }
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---")
-_GROUP_WIDTH = 0.8
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # of red, green and blue
 _LETTERS_AN_INCH = 12
-_CELL_TEXT: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+BY_READING: dict[str, Any] = {
+    "hue": "reading",
+    "palette": {
+        "as written": "#000000",
+        "reconstruction": "#D55E00",
+        "as written, best of the generation": "#999999",
+    },
+}
 
 
 def curves(
@@ -51,14 +57,23 @@ def leads(
 ) -> Figure:
     """Each row's `lead` with its interval, against a line at zero. Filled: it excludes zero."""
     figure, panels = panels_of(table, by, columns, "row", height=0.9 + 0.22 * table[y].nunique())
-    styles = looks(table["method"])
+    styles = figures.by_method(table["method"])
+    del styles["dashes"]
     for axes, rows in panels:
-        for place, (_, row) in enumerate(rows.iterrows()):
-            colour = styles[row["method"]]["color"]
-            clear = row["low"] > 0 or row["high"] < 0
-            axes.plot([row["low"], row["high"]], [place, place], color=colour)
-            marker = styles[row["method"]]["marker"]
-            axes.plot(row["lead"], place, marker, color=colour, mfc=colour if clear else "white")
+        rows = rows.assign(place=range(len(rows))).reset_index(drop=True)
+        colours = rows["method"].map(styles["palette"])
+        axes.hlines(rows["place"], rows["low"], rows["high"], colours)
+        marks = {
+            "x": "lead",
+            "y": "place",
+            "linewidth": 1,
+            "zorder": 3,
+            "legend": False,
+            "ax": axes,
+        }
+        sns.scatterplot(rows, edgecolor=colours.tolist(), **styles, **marks)
+        in_doubt = (rows["low"] <= 0) & (rows["high"] >= 0)
+        axes.collections[-1].set_facecolor(colours.mask(in_doubt, "white").tolist())
         axes.axvline(0, color="black", linewidth=0.8)
         axes.set(yticks=range(len(rows)), yticklabels=rows[y], ylim=(len(rows) - 0.5, -0.5))
         axes.set(xlabel=xlabel, ylabel=y if axes in figure.axes[::columns] else "")
@@ -68,16 +83,13 @@ def leads(
 def bars(table: pd.DataFrame, x: str, y: str, ylabel: str) -> Figure:
     """A group of bars for each value of `x`, one bar for each `method`."""
     figure, axes = plt.subplots(figsize=(8.4, 3.2))
-    heights = table.pivot_table(y, x, "method", sort=False, observed=True)
-    width = _GROUP_WIDTH / heights.shape[1]
-    starts = np.arange(len(heights)) - _GROUP_WIDTH / 2
-    for place, (method, look) in enumerate(looks(heights.columns).items()):
-        hatch = _HATCHES[place % len(_HATCHES)]
-        bar = {"color": look["color"], "edgecolor": "white", "hatch": hatch, "align": "edge"}
-        axes.bar(starts + place * width, heights[method], width, label=method, **bar)
+    palette, rows = figures.by_method(table["method"])["palette"], table.reset_index(drop=True)
+    sns.barplot(rows, x=x, y=y, hue="method", palette=palette, saturation=1, errorbar=None, ax=axes)
+    keys, _ = axes.get_legend_handles_labels()
+    for group, key, hatch in zip(axes.containers, keys, cycle(_HATCHES)):  # for a grey print
+        plt.setp([*group, key], hatch=hatch)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    axes.set(xticks=range(len(heights)), xticklabels=heights.index, xlabel=x, ylabel=ylabel)
-    axes.grid(False, axis="x")
+    axes.set_ylabel(ylabel)
     return figure
 
 
@@ -88,20 +100,23 @@ def heatmap(table: pd.DataFrame, label: str, decimals: int = 2, signed: bool = F
     values = table.to_numpy(dtype=float)
     reach = np.nanmax(abs(values))
     shades = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach} if signed else {"cmap": "Blues"}
-    mesh = axes.pcolormesh(values, edgecolors="white", linewidth=0.5, **shades)
-    figure.colorbar(mesh, label=label).outline.set_visible(False)  # type: ignore[operator]
-    form = f"{'+' if signed else ''}.{decimals}f"
-    dark = mesh.to_rgba(values)[..., :3] @ _LUMINANCE < 0.5
-    for row, column in np.argwhere(~np.isnan(values)):
-        ink = "white" if dark[row, column] else "0.15"
-        number = format(values[row, column], form)
-        axes.text(column + 0.5, row + 0.5, number, color=ink, **_CELL_TEXT)
     rows, columns = ([_joined(name) for name in names] for names in table.axes)
+    sns.heatmap(
+        values,
+        annot=True,
+        fmt=f"{'+' if signed else ''}z.{decimals}f",
+        annot_kws={"in_layout": False},
+        xticklabels=columns,
+        yticklabels=rows,
+        linewidths=0.5,
+        cbar_kws={"label": label},
+        ax=axes,
+        **shades,
+    )
     crowded = max(map(len, columns)) * len(columns) > _LETTERS_AN_INCH * (size[0] - 2)
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if crowded else 0)
-    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
-    axes.set(xlabel=table.columns.name or "term", ylabel=table.index.name, ylim=(len(rows), 0))
-    axes.set_frame_on(False)
+    axes.tick_params("x", rotation=90 if crowded else 0)
+    axes.tick_params("y", rotation=0)
+    axes.set(xlabel=table.columns.name or "term", ylabel=table.index.name)
     axes.grid(False)
     return figure
 
@@ -111,6 +126,20 @@ def panels_of(
 ) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     """`figures.panels_of`, with the book's names in the titles."""
     return figures.panels_of(table, by, columns, share, height, _title)
+
+
+def panels_by_corpus(
+    melted: pd.DataFrame, labels: dict[str, str]
+) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
+    """A column of panels for each `corpus`, and a row for each `variable`, which `labels` names."""
+    corpora = melted["corpus"].nunique()
+    figure, panels = panels_of(melted, ["variable", "corpus"], corpora, False, height=2.5)
+    filled = list(panels)
+    for place, (axes, rows) in enumerate(filled):
+        variable, corpus = rows[["variable", "corpus"]].iloc[0]
+        axes.set_title(_title("corpus", corpus) if place < corpora else "")
+        axes.set_ylabel(labels[variable], visible=place % corpora == 0)
+    return figure, iter(filled)
 
 
 def _joined(name: object) -> str:

@@ -1,48 +1,60 @@
 """One style for every figure and table, and the one way in which a figure is saved."""
 
+import html
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import seaborn as sns
 from IPython import get_ipython
 from IPython.display import display
+from IPython.utils.capture import capture_output
 from matplotlib.figure import Figure
 
 from termsieve._files import atomic_path
-from termsieve.book.display.tables import to_html
+from termsieve.book.display.tables import to_html, to_text
 
 _FILE_DPI, _SCREEN_DPI = 150, 100
 _MARGIN_INCHES = 0.1
-# seaborn's palette for colour-blind readers.
-_CYCLE = ["0173b2", "de8f05", "029e73", "d55e00", "cc78bc", "ca9161", "fbafe4", "949494"]
 _STYLE: dict[str, Any] = {
-    "axes.prop_cycle": plt.cycler(color=[f"#{colour}" for colour in _CYCLE]),
     "axes.titlesize": "medium",
     "figure.constrained_layout.use": True,
     "figure.dpi": _SCREEN_DPI,
     "font.sans-serif": ["DejaVu Sans"],  # comes with matplotlib, so every machine draws alike
-    "font.size": 10.5,
     "image.cmap": "Blues",
-    "legend.fontsize": 9.7,
-    "lines.linewidth": 1.2,
-    "lines.markersize": 4.8,
+    "legend.frameon": False,
+    "lines.markersize": 5.5,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
-    "xtick.labelsize": 9.7,
-    "xtick.major.pad": 6,
-    "ytick.labelsize": 9.7,
-    "ytick.major.pad": 6,
 }
 
 
-def apply() -> None:
+def apply_style() -> None:
     """Set the look of figures, and let tables show all their cells, so that nbval sees them."""
-    plt.style.use(["seaborn-v0_8-whitegrid", _STYLE])
+    sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.1, rc=_STYLE)
     for option in ("max_rows", "max_columns", "max_colwidth"):
         pd.set_option(f"display.{option}", None)
     pd.set_option("display.width", 200)
     if shell := get_ipython():
         shell.display_formatter.formatters["text/html"].for_type(pd.DataFrame, to_html)
+        shell.display_formatter.formatters["text/plain"].for_type(pd.DataFrame, to_text)
+
+
+@contextmanager
+def solution(exercise: int) -> Iterator[None]:
+    """Fold away what is printed or displayed inside. JupyterLab's own fold opens at every run."""
+    with capture_output(stderr=False) as shown:
+        yield
+    parts = [output.data for output in shown.outputs]
+    parts += [{"text/plain": shown.stdout}] if shown.stdout else []
+    body = "".join(
+        part.get("text/html") or f"<pre>{html.escape(part['text/plain'])}</pre>" for part in parts
+    )
+    folded = f"<details><summary>The result of solution {exercise}</summary>{body}</details>"
+    text = "\n".join(part["text/plain"] for part in parts)
+    display({"text/html": folded, "text/plain": text}, raw=True)
 
 
 def show(figure: Figure) -> None:
@@ -68,5 +80,9 @@ def save_and_show(figure: Figure, stem: Path) -> None:
     plt.close(figure)
     if get_ipython():
         shown = {"image/png": Path(f"{stem}.png").read_bytes(), "text/plain": repr(figure)}
-        width = round(edges.width * _SCREEN_DPI)
-        display(shown, metadata={"image/png": {"width": width}}, raw=True)
+        # With both, a page keeps room for the picture before it is loaded.
+        size = {
+            "width": round(edges.width * _SCREEN_DPI),
+            "height": round(edges.height * _SCREEN_DPI),
+        }
+        display(shown, metadata={"image/png": size}, raw=True)

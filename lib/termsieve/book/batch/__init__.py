@@ -1,1 +1,0 @@
-"""Run the notebooks in a batch, for `termsieve reproduce`."""

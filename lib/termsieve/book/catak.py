@@ -1,0 +1,225 @@
+"""What notebooks 11 to 13 share: repeated searches, and what their masks are worth.
+
+Searches and refits run on all cores and are cached. Values are fractions, as Çatak prints them.
+"""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+
+from termsieve._options import require_whole
+from termsieve.comparison import Bootstrap, estimate, run_cells
+from termsieve.corpora import Corpus
+from termsieve.filters import rank, score_terms
+from termsieve.genetic import GeneticSelector, f1_and_accuracy, fit_classifier, hold_out
+from termsieve.measures import category_f1_of, micro_of, outcomes
+
+FILTERS = ("chi", "ig", "cmfs", "ocfs", "fcfs", "exfcfs", "df")
+RANDOM_MASKS_A_RUN = 4
+MEASURES = ["train_f1", "train_accuracy", "test_f1", "test_accuracy"]
+_KEPT = ["n_features", *MEASURES]
+STANDS_FOR = {"news20-rebuilt": "news20-binary", "rcv1-sample": "rcv1"}
+
+
+class Run(NamedTuple):
+    """What is kept of one search."""
+
+    history: pd.DataFrame
+    best: np.ndarray  # the columns of the best mask ever seen
+    last: np.ndarray  # the columns of the best mask of the last generation
+    best_generation: int
+
+    @property
+    def course(self) -> pd.DataFrame:
+        """Enough of the history to draw it: the first 10 generations, every tenth, and the last."""
+        born = self.history["generation"]
+        return self.history[(born < 10) | (born % 10 == 0) | (born == born.max())]
+
+
+def search_once(corpus: Corpus, selector: GeneticSelector) -> Run:
+    """One search on the training rows."""
+    train = corpus.train
+    search = clone(selector).fit(train.counts, train.labels)
+    best, last = np.flatnonzero(search.support_), np.flatnonzero(search.offspring_support_)
+    return Run(search.history_, best, last, search.best_generation_)
+
+
+class Fit(NamedTuple):
+    """One classifier on one mask. Predictions are True for the positive class."""
+
+    size: int
+    seconds: float
+    on_train: np.ndarray  # F1 and accuracy on the training rows
+    predicted: np.ndarray
+    # The diagnostics: the predictions of models that saw the test rows.
+    leaked: np.ndarray | None = None  # trained on all rows
+    refitted: np.ndarray | None = None  # trained on the test rows alone
+
+
+def refit(corpus: Corpus, classifier: str, columns: np.ndarray, seed: int, leak: bool) -> Fit:
+    """Train on the training rows and these columns; with `leak`, for the diagnostics too."""
+    X, y, trains = corpus.counts[:, columns], corpus.membership[:, 1], corpus.split == "train"
+    train, test = X[trains], X[~trains]
+    started = time.process_time()
+    model = fit_classifier(classifier, train, y[trains], seed)
+    seconds = time.process_time() - started
+    on_train = f1_and_accuracy(y[trains], model.predict(train), 2)
+    fit = Fit(len(columns), seconds, on_train, model.predict(test))
+    if not leak:
+        return fit
+    return fit._replace(
+        leaked=fit_classifier(classifier, X, y, seed).predict(test),
+        refitted=fit_classifier(classifier, test, y[~trains], seed).predict(test),
+    )
+
+
+class Trial:
+    """A two-class corpus on which to search for masks, score them, and compare groups of them."""
+
+    def __init__(
+        self, corpus: Corpus, n_jobs: int = -1, seed: int = 0, train_rows: int | None = None
+    ) -> None:
+        if train_rows is not None:
+            first = np.arange(len(corpus.split)) < train_rows
+            corpus = replace(corpus, split=np.where(first, "train", "test"))
+        # A million names would be sent to a worker with every job.
+        self.corpus = replace(corpus, terms=None)
+        self.truth, self.width = corpus.test.membership[:, 1], corpus.counts.shape[1]
+        self.n_jobs, self.seed = n_jobs, seed
+
+    def searches(self, selectors: Sequence[GeneticSelector], runs: int) -> list[list[Run]]:
+        """For each selector, a search with each of `runs` seeds."""
+        require_whole("runs", runs)
+        cells = [
+            {"selector": clone(selector).set_params(random_state=seed, verbose=False)}
+            for selector in selectors
+            for seed in range(self.seed, self.seed + runs)
+        ]
+        found = run_cells(search_once, self.corpus, cells, n_jobs=self.n_jobs, label="searches")
+        return [found[start : start + runs] for start in range(0, len(found), runs)]
+
+    def fits(self, classifier: str, masks: Iterable[np.ndarray], leak: bool = False) -> list[Fit]:
+        """A refit for each array of columns."""
+        shared = {"classifier": classifier, "seed": self.seed, "leak": leak}
+        cells = [{"columns": np.sort(columns).astype(np.int64), **shared} for columns in masks]
+        return run_cells(refit, self.corpus, cells, n_jobs=self.n_jobs, label="refits")
+
+    def random_masks(self, sizes: Sequence[int]) -> list[np.ndarray]:
+        """A mask of each size, with every column equally likely."""
+        generator = np.random.RandomState(self.seed)
+        return [generator.permutation(self.width)[:size] for size in sizes]
+
+    def random_like(self, masks: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Several random masks of the size of each of these."""
+        return self.random_masks([len(mask) for mask in masks] * RANDOM_MASKS_A_RUN)
+
+    def against_chance(self, selectors: Sequence[GeneticSelector], runs: int) -> pd.DataFrame:
+        """A row a selector: its best masks beside random ones. The `lead` is in test F1."""
+        rows = []
+        for selector, found in zip(selectors, self.searches(selectors, runs), strict=True):
+            model, masks = str(selector.classifier), [run.best for run in found]
+            own, chance = self.fits(model, masks), self.fits(model, self.random_like(masks))
+            ours, theirs = self.summary(own), self.summary(chance)
+            row = {name + end: ours[name + end] for name in _KEPT for end in ("", "_sd")}
+            row |= {f"random_{name}": theirs[name] for name in ("train_f1", "test_f1")}
+            rows.append(row | self.lead(own, chance))
+        return pd.DataFrame(rows)
+
+    def best_filter(self, classifier: str, size: int) -> tuple[str, np.ndarray]:
+        """The name and ranking of the filter that does best on held-out *training* rows."""
+        inner = self._within_training
+        fits = inner.fits(classifier, [order[:size] for order in inner._rankings.values()])
+        f1 = [f1_and_accuracy(inner.truth, fit.predicted, 2)[0] for fit in fits]
+        name = FILTERS[int(np.argmax(f1))]
+        return name, self._rankings[name]
+
+    def lead(
+        self, ours: Sequence[Fit], other: Sequence[Fit], measure: str = "f1", prefix: str = ""
+    ) -> dict[str, float]:
+        """The difference of two groups' mean test F1 or accuracy, with its paired interval.
+
+        Each resample draws the test rows, the same for both groups, and each group's runs: two
+        chance masks differ far more than two test sets do.
+        """
+        generator = np.random.RandomState(self.seed)
+        mine, theirs = (self._resampled(fits, measure, generator) for fits in (ours, other))
+        gap = np.zeros(len(mine)) if ours is other else mine - theirs
+        names = (prefix + name for name in ("lead", "low", "high"))
+        return dict(zip(names, np.round(estimate(gap), 6), strict=True))
+
+    def summary(self, fits: Sequence[Fit], diagnostics: Sequence[str] = ()) -> dict[str, float]:
+        """The means and spreads of a group of fits, with those of the named fields of `Fit`.
+
+        The measures called "new" leave out the test rows that repeat a training row.
+        """
+        new, predicted = ~self.repeated, np.array([fit.predicted for fit in fits])
+        protocols = {
+            "train": np.array([fit.on_train for fit in fits]),
+            "test": f1_and_accuracy(self.truth, predicted, 2),
+            "new": f1_and_accuracy(self.truth[new], predicted[:, new], 2),
+        }
+        for name in diagnostics:
+            said = np.array([getattr(fit, name) for fit in fits])
+            protocols[name] = f1_and_accuracy(self.truth, said, 2)
+        values: dict[str, Sequence[float]] = {"n_features": [fit.size for fit in fits]}
+        values["seconds"] = [fit.seconds for fit in fits]
+        for name, scores in protocols.items():
+            values[f"{name}_f1"], values[f"{name}_accuracy"] = scores.T.tolist()
+        return mean_and_spread(values)
+
+    @cached_property
+    def repeated(self) -> np.ndarray:
+        """For each test row, whether some training row equals it."""
+        known = set(_row_keys(self.corpus.train.counts))
+        return np.array([key in known for key in _row_keys(self.corpus.test.counts)])
+
+    def _resampled(
+        self, fits: Sequence[Fit], measure: str, generator: np.random.RandomState
+    ) -> np.ndarray:
+        totals = np.array([self._bootstrap.totals(outcomes(self.truth, f.predicted)) for f in fits])
+        values = category_f1_of(totals)[..., 1] if measure == "f1" else micro_of(totals)
+        runs = generator.randint(len(fits), size=values.shape)
+        runs[:, 0] = range(len(fits))  # the estimate itself
+        return np.take_along_axis(values, runs, axis=0).mean(axis=0)
+
+    @cached_property
+    def _bootstrap(self) -> Bootstrap:
+        return Bootstrap(len(self.truth), seed=self.seed)
+
+    @cached_property
+    def _rankings(self) -> dict[str, np.ndarray]:
+        train = self.corpus.train
+        scores = score_terms(train.counts, train.labels, FILTERS)
+        # Rare columns tie by the thousand; single precision keeps them tied on every CPU.
+        return {name: rank(s.astype(np.float32)) for name, s in zip(FILTERS, scores, strict=True)}
+
+    @cached_property
+    def _within_training(self) -> "Trial":
+        train = self.corpus.train
+        held = hold_out(train.membership[:, 1].astype(int), 0.2, self.seed)
+        return Trial(replace(train, split=np.where(held, "test", "train")), self.n_jobs, self.seed)
+
+
+def mean_and_spread(values: dict[str, Sequence[float]]) -> dict[str, float]:
+    """Each quantity's mean over the runs, and as `name_sd` its standard deviation."""
+    row = {}
+    for name, runs in values.items():
+        row[name] = round(float(np.mean(runs)), 6)
+        row[f"{name}_sd"] = round(float(np.std(runs, ddof=1)), 6) if len(runs) > 1 else np.nan
+    return row
+
+
+def _row_keys(matrix: sparse.csr_array) -> list[tuple[bytes, bytes]]:
+    matrix = matrix.sorted_indices()
+    cuts = matrix.indptr[1:-1]
+    rows = zip(
+        np.split(matrix.indices.astype(np.int64), cuts), np.split(matrix.data, cuts), strict=True
+    )
+    return [(columns.tobytes(), values.tobytes()) for columns, values in rows]

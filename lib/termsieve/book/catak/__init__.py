@@ -1,1 +1,0 @@
-"""Çatak's paper: its searches, its tables and its claims."""

@@ -1,1 +1,0 @@
-"""Nam and Ho's paper: its tables, its readings and its claims."""
