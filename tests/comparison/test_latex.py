@@ -20,7 +20,7 @@ def row_of(name):
     ("name", "spelt"),
     [
         ("*", "{*}"),
-        ("χ²", r"$\chi$²"),
+        ("χ²", r"$\chi$\textsuperscript{2}"),
         ("ω Ω Α", r"$\omega$ $\Omega$ A"),
         ("F₁ ≥ x⁴", r"F\textsubscript{1} $\geq$ x\textsuperscript{4}"),
         ("Çatak", "Çatak"),

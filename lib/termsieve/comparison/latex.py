@@ -27,7 +27,7 @@ _SPELLINGS = (
     | {"[": "{[}", "*": "{*}"}  # after the end of a row they would belong to its \\
 )
 # What pdfLaTeX sets by itself: Latin letters and signs, but for those that its default fonts lack.
-_AS_TYPED = re.compile(r"(?![«»ÐðÞþĄąđĐĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ])[ -~¡-ž–—‘’“”†‡•…‰€]")
+_AS_TYPED = re.compile(r"(?![¹²³«»ÐðÞþĄąđĐĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ])[ -~¡-ž–—‘’“”†‡•…‰€]")
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030c", "`'^~=u.\"v", strict=True)
 )
