@@ -24,7 +24,15 @@ from sklearn.svm import LinearSVC
 
 import termsieve
 from termsieve import FilterSelector, GeneticSelector, TermCounter
-from termsieve.comparison import Cache, ComparisonError, Protocol, as_corpus, cache, key_of
+from termsieve.comparison import (
+    Cache,
+    ComparisonError,
+    Protocol,
+    as_corpus,
+    cache,
+    key_of,
+    run_cells,
+)
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 TIMINGS = ["seconds", "training_seconds"]
@@ -251,6 +259,18 @@ def test_a_cache_that_cannot_be_written_costs_a_warning_and_no_result(compare, o
     own_cache.write_text("a file, where the folder should be")
     with pytest.warns(UserWarning, match="not cached"):
         assert len(compare(["df"]).scores) == 2
+
+
+def test_cells_are_kept_one_by_one_unless_they_hold_a_users_code(own_cache):
+    run = partial(run_cells, np.clip, np.arange(3), n_jobs=1)
+    with pytest.raises(TypeError):
+        run([{"a_min": 1, "a_max": 2}, {"no_such": 0}])
+    [saved] = own_cache.glob("cells/*")
+    Cache("cells")[saved.name] = "from the cache"
+    new, old = run([{"a_min": 0, "a_max": 1}, {"a_max": 2, "a_min": 1}])
+    assert (new.tolist(), old) == ([0, 1, 1], "from the cache")
+    draws = iter(range(2))
+    assert [run_cells(lambda _: next(draws), 0, [{}], n_jobs=1) for _ in range(2)] == [[0], [1]]
 
 
 KILLED_AT_ITS_SECOND_METHOD = """

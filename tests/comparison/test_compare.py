@@ -195,6 +195,13 @@ def test_several_labels_get_a_classifier_each(several):
         )
 
 
+def test_a_test_set_may_hold_one_category(several):
+    X, labels = several
+    forms = [(X[:2], [["a"], ["a"]]), pd.DataFrame({"text": X[:2], "label": "a"})]
+    as_lists, as_frame = (compare((X, labels), "ig", 9, test=test).table() for test in forms)
+    assert as_lists.equals(as_frame) and as_lists.shape == (1, 1)
+
+
 def test_the_papers_protocol_is_that_of_copying_by_hand(several):
     X, labels = several
     train, test = (

@@ -66,7 +66,7 @@ def _is_documents(given: Any) -> bool:
 
 
 def as_corpus(given: Any, name: str, to_score: bool = False) -> Corpus:
-    """One corpus in any form. A pair gets this name. A file `to_score` may have one category."""
+    """A corpus in any form; a pair gets this name. One that is `to_score` may have one category."""
     if isinstance(given, Corpus):
         return given
     if isinstance(given, str):
@@ -87,14 +87,17 @@ def as_corpus(given: Any, name: str, to_score: bool = False) -> Corpus:
         counts = as_counts(X)
         terms = np.asarray(X.columns) if isinstance(X, pd.DataFrame) else None
     n_documents = len(X) if counts is None else counts.shape[0]
-    labels, categories = _labels(y, n_documents)
+    labels, categories = _labels(y, n_documents, to_score)
     return Corpus(name, counts, labels, categories, terms, np.full(n_documents, "train"), "", texts)
 
 
-def _labels(y: Any, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+def _labels(y: Any, n_documents: int, to_score: bool) -> tuple[np.ndarray, np.ndarray]:
     if _lists_of_labels(y):
         binarizer = MultiLabelBinarizer()
         y = pd.DataFrame(binarizer.fit_transform(y), columns=binarizer.classes_)
+        # One column is read below as the labels 0 and 1, which suits training but names nothing.
+        if to_score and y.shape == (n_documents, 1):
+            return y.to_numpy(np.int8), binarizer.classes_
     membership, categories = as_membership(y, n_documents)
     if len(np.shape(y)) == 2 and np.shape(y)[1] > 1:
         return membership.astype(np.int8).toarray(), categories
