@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 MAX_DOCUMENTS = 100_000
-_FLAGS = ("header", "quotes", "skip_unlabelled", "keep_unlabelled")
+_FLAGS = ("header", "quotes", "skip_unlabelled", "keep_unlabelled", "join_repeats")
 _PARAMETERS = {
     "text": "text_column",
     "label": "label_column",
@@ -48,16 +48,22 @@ def read_corpus(path: Any, min_category_size: int, **options: Any) -> Corpus:
     return _without_small_categories(corpus, min_category_size)
 
 
-def counter_of(strip_html: Any, **options: Any) -> TermCounter:
+def counter_of(strip_html: Any, symbols: Any = False, **options: Any) -> TermCounter:
     """The counter, with the options of `make_counter`."""
     with spelt_for_notebook(**_PARAMETERS):
-        return make_counter(strip_html=bool(as_flag(strip_html)), **options)
+        return make_counter(
+            strip_html=bool(as_flag(strip_html)), symbols=bool(as_flag(symbols)), **options
+        )
 
 
-def selectors_of(methods: str | Sequence[str], merge: str | None) -> dict[str, Any]:
+def selectors_of(
+    methods: str | Sequence[str], merge: str | None, measure: str = "macro_f1"
+) -> dict[str, Any]:
     """Each method's selector, by the name that the book prints."""
     return {
-        SCORES[name].title if name in SCORES else name.capitalize(): selector_called(name, merge)
+        SCORES[name].title if name in SCORES else name.capitalize(): selector_called(
+            name, merge, measure
+        )
         for name in as_list(methods)
     }
 

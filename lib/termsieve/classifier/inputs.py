@@ -23,7 +23,6 @@ from termsieve.comparison import (
 from termsieve.corpora import Corpus
 from termsieve.corpora.files import CorpusFile, read_documents
 from termsieve.filters import SCORES
-from termsieve.greedy import GreedySelector
 from termsieve.measures import MEASURES
 from termsieve.selection import require_ranking
 from termsieve.text import TermCounter, tally_for
@@ -93,8 +92,7 @@ def selector_called(name: str, merge: str | None = None, measure: str = "macro_f
     """The selector of that name. A filter gets its stronger merge, unless one is given."""
     if merge is None and name in SCORES:
         merge = SCORES[name].stronger_merge
-    selector = named_selector(name, 1, merge)
-    return selector.set_params(measure=measure) if type(selector) is GreedySelector else selector
+    return named_selector(name, 1, merge, measure)
 
 
 def workers_for(corpus: Corpus, n_jobs: int) -> int:
