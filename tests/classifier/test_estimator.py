@@ -103,6 +103,8 @@ def test_a_frame_of_one_text_column_is_its_texts(quick, planted):
     for texts in (table[["text"]], table[["text"]].to_numpy()):
         assert quick(2).fit(texts, table["label"]).score(texts, table["label"]) == 1
     assert quick(2).fit(table).explain(table[["text"]])["predicted"].equals(table["label"])
+    with pytest.raises(ValueError, match="'text' holds text. Pass the one column"):
+        quick(2).fit(table, table["label"])
 
 
 def test_lists_of_labels_can_be_scored_and_searched_over(quick, planted):

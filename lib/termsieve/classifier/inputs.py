@@ -123,11 +123,18 @@ def labelled(X: Any, y: Any, groups: Any = None, to_score: bool = False) -> Corp
 
 
 def without_frame(X: Any) -> Any:
-    """The texts of a table whose one column holds texts. Anything else stays as it is."""
+    """The texts of a table whose one column holds texts. Counts stay as they are."""
     if isinstance(X, pd.DataFrame | np.ndarray) and X.shape[1:] == (1,):
         column = np.asarray(X)[:, 0]
         if any(isinstance(cell, str) for cell in column):
             return column
+    if isinstance(X, pd.DataFrame) and X.shape[1] > 1:
+        for name, cell in zip(X.columns, X.head(1).to_numpy().flat, strict=False):
+            if isinstance(cell, str):
+                raise ValueError(
+                    f"This frame has {X.shape[1]} columns, and {name!r:.40} holds text. Pass the "
+                    "one column with the documents."
+                )
     return X
 
 
