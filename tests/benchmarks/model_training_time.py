@@ -50,14 +50,15 @@ def fit_seconds(table):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=["banking77", "many"])
-    parser.add_argument("--jobs", default="2")
+    parser.add_argument("--jobs", help="default: as the command decides")
     arguments = parser.parse_args()
     for name in arguments.corpora:
         table = {"banking77": banking77, "many": many}[name]()
         peer = median(fit_seconds(table) for _ in range(3))
         with TemporaryDirectory() as folder:
             table.to_csv(Path(folder) / "corpus.csv", index=False)
-            options = ["corpus.csv", "--model", "model.json", "--jobs", arguments.jobs]
+            options = ["corpus.csv", "--model", "model.json"]
+            options += ["--jobs", arguments.jobs] if arguments.jobs else []
             before = os.times()
             subprocess.run(
                 [sys.executable, "-m", "termsieve", "train", *options], cwd=folder, check=True

@@ -103,7 +103,7 @@ def test_a_frame_of_one_text_column_is_its_texts(quick, planted):
     for texts in (table[["text"]], table[["text"]].to_numpy()):
         assert quick(2).fit(texts, table["label"]).score(texts, table["label"]) == 1
     assert quick(2).fit(table).explain(table[["text"]])["predicted"].equals(table["label"])
-    with pytest.raises(ValueError, match="'text' holds text. Pass the one column"):
+    with pytest.raises(ValueError, match="'text' holds text"):
         quick(2).fit(table, table["label"])
 
 

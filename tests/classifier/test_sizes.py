@@ -17,7 +17,7 @@ from sklearn.svm import LinearSVC
 
 from termsieve import FilterSelector, TermClassifier, TermCounter
 from termsieve.classifier import LinearModel, training
-from termsieve.classifier.sizes import ALL_TERMS, smallest_that_passes
+from termsieve.classifier.sizes import ALL_TERMS, smallest_within
 
 
 def test_it_takes_the_smallest_size_that_is_within_reach(quick, one_label):
@@ -41,10 +41,12 @@ def test_the_default_search_finds_planted_terms(planted):
 
 def test_the_search_ends_at_the_boundary_and_never_goes_below_a_failure():
     sizes = [2, 3, 5, 10, 20, 30, 50]
-    for first, boundary in product(range(len(sizes)), [*sizes, ALL_TERMS]):
-        assert smallest_that_passes(sizes, first, boundary.__le__) == boundary
-    assert smallest_that_passes(sizes, 5, {2, 3, 20, 30, 50}.__contains__) == 20
-    assert smallest_that_passes([], 0, bool) == ALL_TERMS
+    for first, boundary, small in product(range(len(sizes)), [*sizes, ALL_TERMS], [0, 1]):
+        losses = {size: small if size >= boundary else 2 for size in sizes}
+        assert smallest_within(sizes, first, losses.get, 1) == boundary
+    lucky = dict(zip(sizes, [0, 0, 2, 2, 0, 0, 0], strict=True))
+    assert smallest_within(sizes, 5, lucky.get, 1) == 20
+    assert smallest_within([], 0, lucky.get, 1) == ALL_TERMS
 
 
 def test_every_figure_is_that_of_a_plain_cross_validation(one_label, monkeypatch):

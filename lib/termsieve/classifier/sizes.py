@@ -26,6 +26,9 @@ ALL_TERMS = sys.maxsize  # as a size: no selection
 SIZES = [2, 3, 5, *(step * 10**power for power in range(1, 5) for step in (1, 2, 3, 5))]
 # The search starts here, since about half of a vocabulary is in one document only.
 FIRST_SHARE = 1 / 3
+# Documents × categories. In a small corpus further terms may be noise, so that one term for each
+# category beats the sizes above it. There that size is tried first.
+SMALL_CORPUS = 100_000
 # With fewer terms than categories, some category is known only by what its documents lack.
 A_TERM_A_CATEGORY_UP_TO = 10
 # A given k is shown among its neighbours.
@@ -75,7 +78,7 @@ class Choice:
         found = f"The smallest size tried that comes {bar} is {terms}."
         if self.k == self.candidates:
             found = f"No smaller size that was tried comes {bar}, so the model keeps all {terms}."
-        elif self.f1 < self.all_terms_f1 - self.within:
+        elif round(self.all_terms_f1 - self.f1, 9) > self.within:
             found = f"No size that was tried comes {bar}, so the model keeps the largest, {terms}."
         return f"{found} Its held-out {measure} is {result}"
 
@@ -210,20 +213,22 @@ def choose(trials: Trials, given: Corpus) -> tuple[Choice, HeldOut]:
     usable = [size for size in asked if len(trials.candidates.required) <= size <= trials.largest]
     if usable:
         trials.rank(usable[-1])
-    pipeline_f1, bar = trials.pipeline_f1(given), trials.f1(ALL_TERMS) - recipe.within
+    pipeline_f1 = trials.pipeline_f1(given)
+
+    def loss(size: int) -> float:
+        return round(trials.f1(ALL_TERMS) - trials.f1(size), 9)
+
     if k is None and recipe.sizes is None:
         first = max(bisect(usable, FIRST_SHARE * trials.largest) - 1, 0)
-        # Where each category has a word of its own, those words may beat any larger size.
-        if (few := bisect(usable, len(given.categories) - 1)) < first and (
-            trials.f1(usable[few]) >= bar
-        ):
+        few = bisect(usable, len(given.categories) - 1)
+        if few < first and trials.truth.size <= SMALL_CORPUS and loss(usable[few]) <= recipe.within:
             first = few
-        size = smallest_that_passes(usable, first, lambda size: trials.f1(size) >= bar)
+        size = smallest_within(usable, first, loss, recipe.within)
     else:
-        passing = [size for size in usable if trials.f1(size) >= bar]
+        passing = [size for size in usable if loss(size) <= recipe.within]
         size = k or min(passing, default=asked[-1])
         size = size if size in usable else ALL_TERMS
-    kept = min(k or size, n_terms)
+    all_terms_f1, kept = trials.f1(ALL_TERMS), min(k or size, n_terms)
     shown = {each: totals for each, totals in trials.totals.items() if each != ALL_TERMS}
     shown[kept] = trials.totals[size]
     curve = [
@@ -238,7 +243,7 @@ def choose(trials: Trials, given: Corpus) -> tuple[Choice, HeldOut]:
         within=recipe.within if k is None else None,
         measure=recipe.measure,
         f1=float(trials.f1(size)),
-        all_terms_f1=float(trials.f1(ALL_TERMS)),
+        all_terms_f1=float(all_terms_f1),
         pipeline_f1=pipeline_f1,
         commonest_f1=float(trials.f1_of(totals_of(trials.truth, commonest))),
         curve=pd.DataFrame(curve, columns=["k", "f1", "error"]),
@@ -248,15 +253,18 @@ def choose(trials: Trials, given: Corpus) -> tuple[Choice, HeldOut]:
     return choice, trials.held_out[size]
 
 
-def smallest_that_passes(sizes: list[int], first: int, passes: Callable[[int], bool]) -> int:
-    """Search from `sizes[first]` downwards, two at a time, and never below a size that fails.
+def smallest_within(sizes: list[int], first: int, loss: Callable[[int], float], most: float) -> int:
+    """Search down from `sizes[first]`, and never below a size whose loss is above `most`.
 
     So a size that would pass only by luck is seldom tried. `ALL_TERMS` if none passes.
     """
-    failing, passing, place = -1, len(sizes), first
+    failing, passing, place, stride = -1, len(sizes), first, 2
     while passing - failing > 1:
-        failing, passing = (failing, place) if passes(sizes[place]) else (place, passing)
-        place = max(passing - 2, failing + 1)
+        if (lost := loss(sizes[place])) > most:
+            failing = place
+        else:
+            passing, stride = place, 2 if lost <= most / 2 else 1
+        place = max(passing - stride, failing + 1)
     return [*sizes, ALL_TERMS][passing]
 
 

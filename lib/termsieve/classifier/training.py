@@ -28,8 +28,8 @@ from termsieve.corpora import Corpus
 from termsieve.selection import Selection, described, kept_columns, term_report
 from termsieve.text import TermCounter, batches, tally_for
 
-# In each fold: the ranking, the pipeline, all terms, and mostly four sizes.
-USUAL_STEPS = 7
+# In each fold: the ranking, the pipeline, all terms, and mostly three sizes.
+USUAL_STEPS = 6
 MOST_FORMS_OF_A_PHRASE = 1000
 
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from termsieve.corpora import Corpus
 
 SUSPECTS_NAMED = 5
+# Characters × categories. Below this, training takes under about a minute, of which each
+# worker would spend several seconds on its start.
+WORK_FOR_WORKERS = 100_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,11 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
     require_plain_name(arguments.model or "", "JSON", allowed={".json"})
     require_plain_name(arguments.report or "", "HTML")
     require_plain_name(arguments.export or "", "CSV")
-    from termsieve.classifier import workers_for
-
     model = _classifier(arguments)
     corpus, test = _read(arguments)
-    n_jobs = arguments.jobs or workers_for(corpus, -1)
+    n_jobs = arguments.jobs or (-1 if _is_large(corpus) else 1)
     if n_jobs != 1:
         _start_workers(n_jobs)
     model.set_params(n_jobs=n_jobs).fit(corpus)
@@ -153,6 +154,12 @@ def _read(arguments: argparse.Namespace) -> tuple["Corpus", Any]:
                 stacklevel=2,
             )
     return corpus, test
+
+
+def _is_large(corpus: "Corpus") -> bool:
+    # A stored count stands for about ten characters of text.
+    size = 10 * corpus.counts.nnz if corpus.texts is None else sum(map(len, corpus.texts))
+    return size * len(corpus.categories) >= WORK_FOR_WORKERS
 
 
 def _start_workers(n_jobs: int) -> None:
