@@ -43,12 +43,12 @@ def links_of(page):
 
 
 def anchors_of(page):
-    """The headings' anchors, as GitHub and the site spell them."""
+    """The headings' anchors, as JupyterLab spells them. GitHub and the site take that too."""
     tokens = MARKDOWN.parse(text_of(page))
     titles = (
         tokens[n + 1].content for n, token in enumerate(tokens) if token.type == "heading_open"
     )
-    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+    return {title.replace("`", "").replace(" ", "-") for title in titles}
 
 
 def broken_links(page, root):
@@ -70,8 +70,14 @@ def test_each_kind_of_broken_link_is_found(tmp_path):
     (root := tmp_path / "root").mkdir()
     for file in (tmp_path / "outside.md", root / ".hidden.md", root / "other.md"):
         file.write_text("# Çatak's `search`, again")
-    broken = ["../outside.md", ".hidden.md", "missing.md", "other.md#missing", "#missing"]
-    links = [*broken, "other.md", "other.md#çataks-search-again"]
+    broken = [
+        "../outside.md",
+        ".hidden.md",
+        "missing.md",
+        "other.md#çataks-search-again",
+        "#missing",
+    ]
+    links = [*broken, "other.md", "other.md#Çatak's-search,-again"]
     (root / "page.md").write_text(" ".join(f"[text]({link})" for link in links))
     assert list(broken_links(root / "page.md", root)) == broken
 
@@ -90,4 +96,5 @@ def test_a_notebook_is_stored_as_jupyterlab_would_store_it(page):
     assert notebook["metadata"]["kernelspec"]["display_name"] == "Python 3 (ipykernel)"
     assert "codemirror_mode" in notebook["metadata"]["language_info"]
     for settings in (cell["metadata"] for cell in notebook["cells"]):
-        assert ("solution" in settings.get("tags", [])) == ("jupyter" in settings)
+        is_folded = {"solution", "hide-input"} & set(settings.get("tags", []))
+        assert bool(is_folded) == ("jupyter" in settings)

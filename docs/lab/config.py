@@ -27,4 +27,7 @@ config = get_config()  # noqa: F821 - Jupyter supplies it
 config.ServerApp.root_dir = str(HERE.parents[1])
 config.ServerApp.contents_manager_class = Contents
 config.LabApp.default_url = "/lab/tree/notebooks/00_overview.ipynb"
-config.LabApp.app_settings_dir = str(HERE)  # overrides.json shows Markdown as pages, not as source
+# overrides.json shows Markdown as pages, and draws whole notebooks so that links find headings.
+config.LabApp.app_settings_dir = str(HERE)
+config.LabApp.custom_css = True
+config.ServerApp.tornado_settings = {"static_custom_path": [str(HERE)]}

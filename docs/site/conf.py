@@ -47,6 +47,7 @@ extensions = [
 
 nb_execution_mode = "off"  # the stored outputs are the ones that nbval checks
 nb_render_markdown_format = "myst"  # for the tables and links that cells show
+nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4

@@ -174,7 +174,7 @@ def _tidied(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}
-        if "solution" in tags:
+        if {"solution", "hide-input"} & set(tags):
             cell.metadata.jupyter = {"source_hidden": True}
         if cell.cell_type == "code":
             cell.outputs = _with_streams_joined(cell.outputs)
