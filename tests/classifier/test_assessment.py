@@ -58,6 +58,9 @@ def test_test_documents_may_have_one_category_or_its_name_as_text(quick, planted
     model = quick(2).fit(planted(spade=6, whisk=6)["text"], [1] * 6 + [2] * 6)
     assert model.assess(["spade", "whisk"], [1, 1]).accuracy == 50
     assert model.assess(pd.DataFrame({"text": ["spade", "whisk"], "label": "2"})).accuracy == 50
+    assert model.assess(["spade", "whisk", "spade"], [{2}, {2}, {2}]).accuracy == pytest.approx(
+        100 / 3
+    )
     with pytest.raises(ValueError, match="none of the model's categories"):
         model.assess(["spade"], [3])
 

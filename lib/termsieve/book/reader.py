@@ -1,5 +1,6 @@
 """From the parameters of notebook 15, as papermill passes them, to a corpus and its methods."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -40,10 +41,11 @@ _PARAMETERS = {
 
 def read_corpus(path: Any, min_category_size: int, **options: Any) -> Corpus:
     """The file at `path`, or the bundled sample, with the options of `CorpusFile`."""
-    if path is None:
-        path, options["label"] = BUNDLE / "data" / SAMPLE_FILE, "categories"
     options |= {name: as_flag(options[name]) for name in _FLAGS if options.get(name) is not None}
-    with spelt_for_notebook(**_PARAMETERS):
+    with spelt_for_notebook(**_PARAMETERS), warnings.catch_warnings():
+        if path is None:
+            path, options["label"] = BUNDLE / "data" / SAMPLE_FILE, "categories"
+            warnings.filterwarnings("ignore", "A text occurs more than once")  # one article does
         corpus = read_documents(CorpusFile(str(path), **options), MAX_DOCUMENTS)
     return _without_small_categories(corpus, min_category_size)
 

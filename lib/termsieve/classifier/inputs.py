@@ -21,7 +21,7 @@ from termsieve.comparison import (
     with_duplicates_grouped,
 )
 from termsieve.corpora import Corpus
-from termsieve.corpora.files import CorpusFile, read_documents
+from termsieve.corpora.files import CorpusFile
 from termsieve.filters import SCORES
 from termsieve.measures import MEASURES
 from termsieve.selection import require_ranking
@@ -114,8 +114,7 @@ def labelled(X: Any, y: Any, groups: Any = None, to_score: bool = False) -> Corp
         y = column_or_1d(y, warn=True)
     given = X if y is None else (without_frame(X), y)
     if to_score:
-        is_table = isinstance(given, CorpusFile | pd.DataFrame)
-        return read_documents(given, to_score=True) if is_table else as_corpus(given, "test")
+        return as_corpus(given, "test", to_score=True)
     if isinstance(X, Corpus) and (X.split == "test").any():
         raise ValueError("This corpus has test documents. Train on its `train`, to keep them so.")
     [corpus] = as_corpora({"The corpus": given}, None, groups).values()

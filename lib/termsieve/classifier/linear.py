@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import optimize, sparse, special
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
@@ -163,7 +164,11 @@ def _svms(vectors: sparse.csr_array, members: np.ndarray) -> tuple[np.ndarray, n
 
 def _svm(vectors: sparse.csr_array, y: np.ndarray, importance: dict[Any, float]) -> LinearSVC:
     svm = LinearSVC(C=C, dual=True, tol=TOLERANCE, class_weight=importance)
-    with warnings.catch_warnings():
+    # On a small corpus, scikit-learn's checks cost more than its fit.
+    with (
+        config_context(assume_finite=True, skip_parameter_validation=True),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "The number of unique classes")  # training says more
         return fit_seeded(svm, vectors, y, seed=0)
 
