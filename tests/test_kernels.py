@@ -40,7 +40,9 @@ def imported(request, tmp_path, monkeypatch):
     def load(old="", new=""):
         for name, source in FILES.items():
             source = source.replace("toy_kernels import stepped", f"toy_kernels {request.param}")
-            (tmp_path / "toy_kernels" / f"{name}.py").write_text(source.replace(old, new))
+            file, source = tmp_path / "toy_kernels" / f"{name}.py", source.replace(old, new)
+            if not file.exists() or file.read_text() != source:  # some numbas go by the file's time
+                file.write_text(source)
         forget()
         return importlib.import_module("toy_kernels.main").twice
 

@@ -88,14 +88,14 @@ def _list_for(rows: np.ndarray, presence: _Presence, criterion: str) -> Iterator
     """The terms for the category of these documents, each with its merit when it was chosen."""
     n, frequency, inside = presence.n, presence.frequency, presence.among(rows)
     relevance = presence.information(inside, frequency, len(rows), n).round(DECIMALS)
-    merit = relevance
-    chosen: list[int] = []
-    while True:
+    merit, is_listed = relevance, np.zeros(len(relevance), dtype=bool)
+    for length in range(1, len(relevance) + 1):
         # Of equal merits the most relevant term wins, and then the lowest column.
         rounded = merit.round(DECIMALS)
-        rounded[chosen] = -np.inf
+        rounded[is_listed] = -np.inf
         tied = np.flatnonzero(rounded == rounded.max())
-        chosen.append(term := int(tied[relevance[tied].argmax()]))
+        term = int(tied[relevance[tied].argmax()])
+        is_listed[term] = True
         yield rounded[term], term
 
         holders = presence.holders(term)
@@ -112,4 +112,4 @@ def _list_for(rows: np.ndarray, presence: _Presence, criterion: str) -> Iterator
         if criterion == "cmim":
             merit = np.minimum(merit, left)
         else:
-            merit = merit + (left - merit) / len(chosen)  # the running mean
+            merit = merit + (left - merit) / length  # the running mean

@@ -1,9 +1,12 @@
-"""GreedySelector beside abess on Forman's corpora, and its CPU time beside RFE's."""
+"""GreedySelector beside abess on Forman's corpora, and the CPU time of it and its rivals.
+
+python tests/benchmarks/greedy_rivals.py [--only abess|time]
+"""
 
 import argparse
 
 import numpy as np
-from abess import MultiTaskRegression
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -20,6 +23,8 @@ class Abess(BaseEstimator):
         self.k = k
 
     def fit(self, X, y):
+        from abess import MultiTaskRegression  # the timing runs without it
+
         weights = sparse.csc_matrix(TfidfTransformer(sublinear_tf=True).fit_transform(X))
         members = (y[:, None] == np.unique(y)).astype(float)
         members /= members.std(axis=0)  # a small category counts in full, as in macro F1
@@ -40,17 +45,16 @@ def beside_abess():
 
 def beside_rfe():
     corpus = load_corpus("20newsgroups")
-    rounds = [
-        compare(corpus, ["greedy", "rfe"], [200], ["nb"], n_jobs=1, cache=False).scores["seconds"]
-        for _ in range(5)
-    ]
-    ours, theirs = np.median(rounds, axis=0)
-    print(f"200 terms of 20 Newsgroups: greedy {ours:.1f} s, RFE {theirs:.1f} s")
-    print(f"RFE takes {theirs / ours:.1f}× as long")
+    methods = ["greedy", "greedy (micro_f1)", "cmim", "mrmr", "jmi", "rfe"]
+    rounds = [compare(corpus, methods, [200], ["nb"], n_jobs=1, cache=False) for _ in range(3)]
+    scores = pd.concat(result.scores for result in rounds)
+    seconds = scores.groupby("method", sort=False)["seconds"].median()
+    print("200 terms of 20 Newsgroups, the median of three rounds")
+    print(pd.DataFrame({"CPU seconds": seconds, "RFE over it": seconds["rfe"] / seconds}).round(1))
 
 
 if __name__ == "__main__":
-    parts = {"abess": beside_abess, "rfe": beside_rfe}
+    parts = {"abess": beside_abess, "time": beside_rfe}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
