@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from termsieve import FilterSelector, GreedySelector, TermCounter, score_terms
-from termsieve.book.toy import toy_corpus
+from termsieve.book import toy_corpus
 from termsieve.corpora import read_sample
 from termsieve.filters.scores import SCORES
 from termsieve.filters.statistics import gather, survey
