@@ -109,7 +109,5 @@ def _list_for(rows: np.ndarray, presence: _Presence, criterion: str) -> Iterator
             left += presence.information(
                 inside - both, frequency - beside, len(rows) - len(shared), n - len(holders)
             )
-        if criterion == "cmim":
-            merit = np.minimum(merit, left)
-        else:
-            merit = merit + (left - merit) / length  # the running mean
+        # CMIM keeps the least so far, and the other two the mean.
+        merit = np.minimum(merit, left) if criterion == "cmim" else merit + (left - merit) / length
