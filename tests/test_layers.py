@@ -60,6 +60,17 @@ def test_imports_point_one_way():
     assert backwards == []
 
 
+def test_a_package_is_used_through_its_init():
+    def is_inner_module(name):
+        return len(name) > 3 and PACKAGE.joinpath(*name[1:-1]).with_suffix(".py").is_file()
+
+    reaching_in = [
+        (module, name) for module, name in IMPORTS if name[1] != module[0] and is_inner_module(name)
+    ]
+    assert reaching_in == []
+    assert is_inner_module(["termsieve", "filters", "scores", "chi"])
+
+
 def test_no_two_parts_import_each_other():
     needs = TopologicalSorter()
     for module, name in IMPORTS:

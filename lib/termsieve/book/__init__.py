@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from termsieve.book.data import published, toy_corpus
+from termsieve.book.parameters import are_defaults, defaults_of, parse_parameters, share_out
 
 if TYPE_CHECKING:
     from termsieve.book.book import Book

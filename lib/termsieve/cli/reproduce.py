@@ -60,15 +60,14 @@ def run(arguments: argparse.Namespace) -> int:
     """Run the chosen notebooks, and stop at the first that fails."""
     if not all(map(find_spec, ("papermill", "ipykernel", "seaborn"))):
         raise ValueError('This needs the notebooks extra. In a clone: pip install ".[notebooks]"')
-    from termsieve.book.parameters import are_defaults, defaults_of, parse_parameters, share_out
-    from termsieve.book.runner import choose
+    from termsieve.book import are_defaults, defaults_of, parse_parameters, runner, share_out
 
     parameters = parse_parameters(arguments.parameter)
     profile = parameters.pop("profile", arguments.profile)
     output_dir = parameters.pop("output_dir", arguments.output_dir)
     if arguments.in_place and (parameters or output_dir or profile != "quick" or not checkout()):
         raise ValueError("--in-place works in a checkout, with the notebooks' own defaults.")
-    paths = choose(book_root() / "notebooks", arguments.numbers)
+    paths = runner.choose(book_root() / "notebooks", arguments.numbers)
     defaults = all(are_defaults(parameters, defaults_of(path)) for path in paths)
     folder = output_folder(profile, output_dir and str(output_dir), defaults)
     if not arguments.in_place:
