@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from termsieve.book.published import published
 
 from termsieve import TermCounter, load_corpus
 from termsieve._places import BUNDLE
+from termsieve.book import published
 from termsieve.cli import main
 from termsieve.corpora import reuters
 

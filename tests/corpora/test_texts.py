@@ -3,9 +3,9 @@ import io
 import tarfile
 
 import pytest
-from termsieve.book.published import published
 
 from termsieve import load_corpus
+from termsieve.book import published
 from termsieve.corpora import is_at_hand, texts
 
 MADE_UP = {
