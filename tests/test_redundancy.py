@@ -9,7 +9,7 @@ from sklearn.metrics import mutual_info_score
 from termsieve.redundancy import CRITERIA, least_redundant
 
 
-def plain_order(counts, members, criterion):
+def plain_order(counts, members, criterion, in_turns):
     """Each criterion as its paper writes it, with scikit-learn's mutual information."""
     present = (counts > 0).astype(int).T
     terms = [term for term, column in enumerate(present) if column.any()]
@@ -42,15 +42,17 @@ def plain_order(counts, members, criterion):
         for c, listed in enumerate(lists):
             merits = {t: round(merit(t, c, listed), 10) for t in terms if t not in listed}
             best = max(merits, key=lambda t: (merits[t], round(about(c, t), 10)))
-            listed.append(best)
-            turns.append((-merits[best], best))
-        order = list(dict.fromkeys([*order, *(term for _, term in sorted(turns))]))
+            turns.append((-merits[best], best, c))
+        for _, term, c in sorted(turns) if in_turns else [min(turns)]:
+            lists[c].append(term)
+            order += [] if term in order else [term]
     return order
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("in_turns", [True, False])
 @pytest.mark.parametrize(("n_categories", "several_labels"), [(2, False), (3, False), (3, True)])
-def test_against_a_plain_version(criterion, n_categories, several_labels):
+def test_against_a_plain_version(criterion, in_turns, n_categories, several_labels):
     rng = np.random.default_rng(n_categories + several_labels)
     y = rng.integers(n_categories, size=70)
     members = np.eye(n_categories, dtype=int)[y]
@@ -58,8 +60,8 @@ def test_against_a_plain_version(criterion, n_categories, several_labels):
         y = members = (rng.random((70, n_categories)) < [0.5, 0.3, 0.2]).astype(int)
     counts = rng.poisson(0.1 + members @ rng.gamma(0.5, 1, (n_categories, 12)))
     counts[:, 1], counts[:, 4], counts[:, 7] = 0, 1, counts[:, 2]
-    found = list(least_redundant(sparse.csr_array(counts), y, criterion))
-    assert found == plain_order(counts, members, criterion)
+    found = list(least_redundant(sparse.csr_array(counts), y, criterion, in_turns))
+    assert found == plain_order(counts, members, criterion, in_turns)
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)

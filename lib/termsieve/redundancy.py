@@ -6,7 +6,9 @@ categories take turns to extend their lists. On text that is much stronger than 
 Fleuret (2004) proposed CMIM, Yang and Moody (1999) JMI, and Peng, Long and Ding (2005) mRMR.
 """
 
+import heapq
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,7 +28,7 @@ CRITERIA = ("cmim", "mrmr", "jmi")
 DECIMALS = 11
 
 
-def least_redundant(counts: Any, y: Any, criterion: str) -> Iterator[int]:
+def least_redundant(counts: Any, y: Any, criterion: str, in_turns: bool = True) -> Iterator[int]:
     """Yield each column that occurs, in the order of choice, and compute only what is read.
 
     For a category c with the terms s on its list so far, the merit of a term t is:
@@ -35,8 +37,9 @@ def least_redundant(counts: Any, y: Any, criterion: str) -> Iterator[int]:
     - "jmi": the mean of I(t; c | s), which orders the terms as the sum of I(t, s; c) does;
     - "mrmr": I(t; c) less the mean of I(t; s).
 
-    In each round every category adds its best term, and the higher merit is yielded first. A term
-    that another category chose earlier is not yielded again.
+    In each round every category adds its best term, and the higher merit is yielded first.
+    Without `in_turns`, each place goes to the category whose best term has the highest merit, which
+    favours the large ones. A term that another category chose earlier is not yielded again.
     """
     require_one_of("criterion", criterion, CRITERIA)
     counts = as_counts(counts)
@@ -50,12 +53,14 @@ def least_redundant(counts: Any, y: Any, criterion: str) -> Iterator[int]:
         for rows in np.split(members.indices, members.indptr[1:-1])
         if 0 < len(rows) < counts.shape[0]
     ]
+    rounds = map(sorted, zip(*lists, strict=True))
     waiting = set(range(len(columns)))
-    while waiting:
-        for _, term in sorted((-merit, term) for merit, term in map(next, lists)):
-            if term in waiting:
-                waiting.remove(term)
-                yield int(columns[term])
+    for _, term in chain.from_iterable(rounds) if in_turns else heapq.merge(*lists):
+        if term in waiting:
+            waiting.remove(term)
+            yield int(columns[term])
+        if not waiting:
+            return
 
 
 class _Presence:
@@ -85,7 +90,7 @@ class _Presence:
 
 
 def _list_for(rows: np.ndarray, presence: _Presence, criterion: str) -> Iterator[tuple[float, int]]:
-    """The terms for the category of these documents, each with its merit when it was chosen."""
+    """The terms for the category of these documents, each after minus its merit at its turn."""
     n, frequency, inside = presence.n, presence.frequency, presence.among(rows)
     relevance = presence.information(inside, frequency, len(rows), n).round(DECIMALS)
     merit, is_listed = relevance, np.zeros(len(relevance), dtype=bool)
@@ -96,7 +101,7 @@ def _list_for(rows: np.ndarray, presence: _Presence, criterion: str) -> Iterator
         tied = np.flatnonzero(rounded == rounded.max())
         term = int(tied[relevance[tied].argmax()])
         is_listed[term] = True
-        yield rounded[term], term
+        yield -rounded[term], term
 
         holders = presence.holders(term)
         beside = presence.among(holders)
