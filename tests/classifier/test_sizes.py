@@ -39,6 +39,15 @@ def test_the_default_search_finds_planted_terms(planted):
     assert sorted(model.terms_) == ["anvil", "spade", "whisk"]
 
 
+def test_a_point_is_not_spent_on_terms_that_cost_next_to_nothing():
+    # Each category has five terms of its own, which are enough. The other 990 are noise.
+    counts = np.random.default_rng(0).poisson(0.01, (2000, 1000))
+    counts[:, :10] = 3 * np.eye(10, dtype=int)[np.arange(2000) % 10]
+    for within, k in [(1, 200), (2, 10)]:
+        model = TermClassifier(within=within, method="ig", folds=2).fit(counts, np.arange(2000) % 2)
+        assert len(model.terms_) == k
+
+
 def test_the_search_ends_at_the_boundary_and_never_goes_below_a_failure():
     sizes = [2, 3, 5, 10, 20, 30, 50]
     for first, boundary, small in product(range(len(sizes)), [*sizes, ALL_TERMS], [0, 1]):

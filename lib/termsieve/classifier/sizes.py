@@ -29,6 +29,9 @@ FIRST_SHARE = 1 / 3
 # Documents × categories. In a small corpus further terms may be noise, so that one term for each
 # category beats the sizes above it. There that size is tried first.
 SMALL_CORPUS = 100_000
+# Under 200 terms a file hardly shrinks, so a point of F1 would buy next to nothing. The search
+# stops there, or at a term for every ten documents, unless it may lose more than a point.
+FEW_ENOUGH, DOCUMENTS_A_TERM = 200, 10
 # With fewer terms than categories, some category is known only by what its documents lack.
 A_TERM_A_CATEGORY_UP_TO = 10
 # A given k is shown among its neighbours.
@@ -223,7 +226,9 @@ def choose(trials: Trials, given: Corpus) -> tuple[Choice, HeldOut]:
         few = bisect(usable, len(given.categories) - 1)
         if few < first and trials.truth.size <= SMALL_CORPUS and loss(usable[few]) <= recipe.within:
             first = few
-        size = smallest_within(usable, first, loss, recipe.within)
+        enough = min(FEW_ENOUGH, len(trials.truth) / DOCUMENTS_A_TERM) * (recipe.within <= 1)
+        lowest = min(max(bisect(usable, enough) - 1, 0), first)
+        size = smallest_within(usable[lowest:], first - lowest, loss, recipe.within)
     else:
         passing = [size for size in usable if loss(size) <= recipe.within]
         size = k or min(passing, default=asked[-1])
