@@ -1,21 +1,26 @@
 """Accuracy against the size of the saved file: termsieve beside its peers, in one run.
 
-    python tests/benchmarks/small_models.py [CORPUS ...] [--output outputs/tables]
+    python tests/benchmarks/small_models.py [CORPUS ...] [--models PATTERN] [--output FOLDER]
 
 It needs the `benchmarks` extra and the corpora that data/README.md lists, and writes the table
 `small_models_CORPUS` that notebook 17 shows. Every model learns from the training rows and is
-scored once on the test rows. Times are CPU seconds of this process, after imports.
+scored once on the test rows. Times are CPU seconds of this process, after imports. With
+`--models`, only the models whose names match are measured, and the table keeps its other rows.
 
 The defaults of termsieve were designed on the training rows of Banking77, 20 Newsgroups, the
-sentences and the first split of SMS spam. They were fixed before any run on the other three.
+sentences and SMS spam. One of them, that the search for k stops at 200 terms, was added after the
+test rows of SMS spam had been scored. All were fixed before any run on the other three corpora.
 """
 
 import argparse
 import gzip
 import pickle
+import random
 import re
 import time
 import warnings
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from itertools import product
@@ -25,6 +30,8 @@ from tempfile import TemporaryDirectory
 import nltk
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.metrics import f1_score
@@ -36,11 +43,15 @@ from sklearn.svm import LinearSVC
 from termsieve import TermClassifier, load_corpus
 from termsieve.book.store import save_table
 from termsieve.corpora.download import data_folder
-from termsieve.text import porter_stemmer
+from termsieve.text import count_terms, porter_stemmer
 
-SIZES = [10, 20, 50, 100, 200, 300, 500, 1000, 2000]
-# Dimensions, the longest n-gram, and the rows that quantising keeps. It needs at least 256.
-FASTTEXT = ([4, 8, 16, 32], [1, 2], [300, 1000, 3000, 10_000])
+SIZES = [10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000]
+# fastText's dimensions, its longest n-gram, and the rows that quantising keeps (256 at least).
+# It has no use for many more dimensions than there are categories.
+MANY_CATEGORIES = ([4, 8, 16, 32], [1, 2], [300, 1000, 3000, 10_000])
+FEW_CATEGORIES = ([2, 4, 8], [1, 2], [300, 1000, 3000])
+LONG_WITH_MANY = ([8, 16], [1], [300, 1000, 3000])
+LONG_WITH_FEW = ([2], [1, 2], [300, 1000, 3000])
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 PACKAGES = ["termsieve", "scikit-learn", "fasttext-wheel", "onnxruntime"]
 
@@ -101,20 +112,28 @@ def saved(save):
 
 
 def default(texts, y):
-    porter_stemmer.cache_clear()
     model = TermClassifier().fit(texts, y)
     yield f"k={len(model.terms_)}", saved(model.save), model.predict
 
 
-def at_sizes(texts, y, sizes=SIZES):
-    for k in sizes:  # the folds only calibrate, so two will do
-        model = TermClassifier(k, sizes=[k], folds=2).fit(texts, y)
+def at_sizes(texts, y):
+    """One ranking serves all sizes: each takes its first k terms, and learns its weights anew."""
+    largest = TermClassifier(SIZES[-1], sizes=SIZES[-1:], folds=2).fit(texts, y)
+    whole, truth = largest.predictor_, y if y.ndim == 2 else y[:, None] == largest.classes_
+    counts = count_terms(whole.counter, texts, {term: n for n, term in enumerate(whole.terms)})
+    for k in (k for k in SIZES if k <= len(whole.terms)):
+        linear = clone(whole.linear).fit(counts[:, :k], sparse.csr_array(truth))
+        model = copy(largest)
+        model.predictor_ = replace(whole, terms=whole.terms[:k], linear=linear)
         yield f"k={k}", saved(model.save), model.predict
 
 
+def svm_for(y):
+    return LinearSVC() if y.ndim == 1 else OneVsRestClassifier(LinearSVC())
+
+
 def pipeline(texts, y):
-    svm = LinearSVC() if y.ndim == 1 else OneVsRestClassifier(LinearSVC())
-    model = make_pipeline(TfidfVectorizer(), svm).fit(texts, y)
+    model = make_pipeline(TfidfVectorizer(), svm_for(y)).fit(texts, y)
     yield "all words", pickle.dumps(model), model.predict
 
 
@@ -122,17 +141,18 @@ def after_chi2(texts, y):
     """As small as its pickle can easily be: the chosen words alone, and weights of 32 bits."""
     vectorizer = TfidfVectorizer()
     vectors = vectorizer.fit_transform(texts)
-    for k in [*SIZES, 3000, 5000]:
+    for k in SIZES:
         if k <= vectors.shape[1]:
             kept = SelectKBest(chi2, k=k).fit(vectors, y).get_support()
             words = vectorizer.get_feature_names_out()[kept].tolist()
             reduced = TfidfVectorizer(vocabulary=words, dtype=np.float32)
-            model = make_pipeline(reduced, LinearSVC()).fit(texts, y)
-            model[-1].coef_ = model[-1].coef_.astype(np.float32)
+            model = make_pipeline(reduced, svm_for(y)).fit(texts, y)
+            for svm in getattr(model[-1], "estimators_", [model[-1]]):
+                svm.coef_ = svm.coef_.astype(np.float32)
             yield f"k={k}", pickle.dumps(model), model.predict
 
 
-def quantised_fasttext(texts, y):
+def quantised_fasttext(texts, y, grid):
     """On lower-cased text with each sign set apart, and retrained after the cut."""
     import fasttext
 
@@ -140,20 +160,32 @@ def quantised_fasttext(texts, y):
         return [" ".join(re.findall(r"\w+|[^\w\s]", text.lower())) for text in documents]
 
     def predict(model, documents):
-        return [label.removeprefix("__label__") for [label] in model.predict(lines(documents))[0]]
+        if y.ndim == 1:
+            return [one.removeprefix("__label__") for [one] in model.predict(lines(documents))[0]]
+        chosen = np.zeros((len(documents), y.shape[1]), int)
+        for row, names, chances in zip(chosen, *model.predict(lines(documents), -1), strict=True):
+            likely = names[: max(sum(chances > 0.5), 1)]  # like ours, it always gives the best
+            row[[int(name.removeprefix("__label__")) for name in likely]] = 1
+        return chosen
 
     with TemporaryDirectory() as folder:
         data, whole = Path(folder) / "train.txt", str(Path(folder) / "whole.bin")
-        rows = [f"__label__{label} {line}\n" for label, line in zip(y, lines(texts), strict=True)]
-        data.write_text("".join(np.random.default_rng(0).permutation(rows)), encoding="utf-8")
+        labels = y[:, None] if y.ndim == 1 else map(np.flatnonzero, y)
+        rows = [
+            "".join(f"__label__{name} " for name in names) + f"{line}\n"
+            for names, line in zip(labels, lines(texts), strict=True)
+        ]
+        random.Random(0).shuffle(rows)
+        data.write_text("".join(rows), encoding="utf-8")
         # With fewer than ten threads, fastText 0.9.2 leaves part of its matrix uninitialised.
         options = {"input": str(data), "epoch": 25, "lr": 0.5, "thread": 10, "verbose": 0}
-        for dim, ngrams in product(*FASTTEXT[:2]):
+        loss = "softmax" if y.ndim == 1 else "ova"
+        for dim, ngrams in product(*grid[:2]):
             trained = fasttext.train_supervised(
-                dim=dim, wordNgrams=ngrams, bucket=200_000, **options
+                dim=dim, wordNgrams=ngrams, bucket=200_000, loss=loss, **options
             )
             trained.save_model(whole)
-            for cutoff in FASTTEXT[2]:
+            for cutoff in grid[2]:
                 model = fasttext.load_model(whole)
                 model.quantize(cutoff=cutoff, retrain=True, qnorm=True, **options)
                 setting = f"dim={dim}, wordNgrams={ngrams}, cutoff={cutoff}"
@@ -193,61 +225,93 @@ def embeddings(texts, y):
 
 
 PLAIN = {"termsieve, default": default, "TF-IDF and LinearSVC": pipeline}
-FEW = PLAIN | {"termsieve": partial(at_sizes, sizes=[200])}
-ALL = PLAIN | {
-    "termsieve": at_sizes,
-    "chi2 and LinearSVC": after_chi2,
-    "fastText, quantised": quantised_fasttext,
-    "MiniLM and LinearSVC": embeddings,
-}
+
+
+def models(grid, short=True):
+    """Long texts go without MiniLM, which would read only their start."""
+    return PLAIN | {
+        "termsieve": at_sizes,
+        "chi2 and LinearSVC": after_chi2,
+        "fastText, quantised": partial(quantised_fasttext, grid=grid),
+        **({"MiniLM and LinearSVC": embeddings} if short else {}),
+    }
+
+
 CORPORA = {
-    "banking77": (banking77, ALL),
-    "sms": (sms, ALL),
-    "20newsgroups": (partial(named, "20newsgroups"), FEW),
-    "sentences": (sentences, FEW),
-    "ohsumed-23": (partial(named, "ohsumed-23"), FEW),
-    "reviews": (reviews, FEW),
-    "questions": (questions, FEW),
+    "banking77": (banking77, models(MANY_CATEGORIES)),
+    "sms": (sms, models(FEW_CATEGORIES)),
+    "20newsgroups": (partial(named, "20newsgroups"), models(LONG_WITH_MANY, short=False)),
+    "sentences": (sentences, models(FEW_CATEGORIES)),
+    "ohsumed-23": (partial(named, "ohsumed-23"), models(LONG_WITH_MANY, short=False)),
+    "reviews": (reviews, models(LONG_WITH_FEW, short=False)),
+    "questions": (questions, models(FEW_CATEGORIES)),
 }
 
 
-def measured(splits, models):
+def timed(function, *arguments):
+    porter_stemmer.cache_clear()
+    started = time.process_time()
+    return function(*arguments), round(time.process_time() - started, 2)
+
+
+def promises(model, test, truth):
+    """What our model says of itself after training, beside what it does on the test rows."""
+    found = model.assess(test, truth)
+    figures = {
+        "held_out_f1": model.findings_.choice.f1,
+        "confidence": 100 * model.explain(test)["confidence"].mean(),
+        "accuracy": found.accuracy,
+        "calibration_error": found.calibration_error,
+    }
+    return {name: round(figure, 2) for name, figure in figures.items()}
+
+
+def measured(splits, name, fits):
     for split, (texts, test, y, truth) in enumerate(splits):
-        for name, fits in models.items():
-            started = time.process_time()
-            for setting, file, predict in fits(texts, y):
-                seconds = time.process_time() - started
-                yield {
-                    "split": split,
-                    "model": name,
-                    "setting": setting,
-                    "macro_f1": round(100 * f1_score(truth, predict(test), average="macro"), 2),
-                    "bytes": len(file),
-                    "gzipped": len(gzip.compress(file)),
-                    # The others share work between their settings.
-                    "seconds": round(seconds, 2) if name in PLAIN else None,
-                }
+        fitted, seconds = timed(list, fits(texts, y))
+        for setting, file, predict in fitted:
+            predicted, predict_seconds = timed(predict, test)
+            row = {
+                "split": split,
+                "model": name,
+                "setting": setting,
+                "macro_f1": round(100 * f1_score(truth, predicted, average="macro"), 2),
+                "bytes": len(file),
+                "gzipped": len(gzip.compress(file)),
+            }
+            if name in PLAIN:  # the others share work between their settings
+                row |= {"seconds": seconds, "predict_seconds": predict_seconds}
+                row |= {"training_rows": len(texts), "test_rows": len(test)}
+            if fits is default:
+                row |= promises(predict.__self__, test, truth)
+            yield row
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=list(CORPORA))
+    parser.add_argument("--models", default="")
     parser.add_argument("--output", type=Path, default=Path("outputs/tables"))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # the smallest models miss categories, as they must
-    for name in arguments.corpora:
-        splits, models = CORPORA[name]
-        table = pd.DataFrame(measured(splits(), models))
+    for corpus in arguments.corpora:
+        read, entrants = CORPORA[corpus]
+        splits, file = list(read()), arguments.output / f"small_models_{corpus}.csv"
+        rows = dict(list(pd.read_csv(file).groupby("model"))) if file.exists() else {}
         record = {
             "study": "tests/benchmarks/small_models.py",
-            "corpus": name,
+            "corpus": corpus,
             "settings": {},
             "seed": 0,
             "data_sha256": None,
             "versions": {package: version(package) for package in PACKAGES},
         }
-        save_table(arguments.output, f"small_models_{name}", table, record)
-        print(name, table[table["model"].isin(PLAIN)].to_string(index=False), sep="\n", flush=True)
+        for name, fits in entrants.items():
+            if re.search(arguments.models, name):
+                rows[name] = pd.DataFrame(measured(splits, name, fits))
+                table = pd.concat(rows[each] for each in entrants if each in rows)
+                save_table(arguments.output, file.stem, table.reset_index(drop=True), record)
+                print(corpus, rows[name].to_string(index=False), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
