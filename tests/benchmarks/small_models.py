@@ -128,12 +128,13 @@ def at_sizes(texts, y):
         yield f"k={k}", saved(model.save), model.predict
 
 
-def svm_for(y):
-    return LinearSVC() if y.ndim == 1 else OneVsRestClassifier(LinearSVC())
+def svm_for(y, class_weight="balanced"):
+    """With several labels a text, an SVM that is not balanced seldom names a rare category."""
+    return LinearSVC() if y.ndim == 1 else OneVsRestClassifier(LinearSVC(class_weight=class_weight))
 
 
-def pipeline(texts, y):
-    model = make_pipeline(TfidfVectorizer(), svm_for(y)).fit(texts, y)
+def pipeline(texts, y, class_weight=None):
+    model = make_pipeline(TfidfVectorizer(), svm_for(y, class_weight)).fit(texts, y)
     yield "all words", pickle.dumps(model), model.predict
 
 
@@ -225,6 +226,7 @@ def embeddings(texts, y):
 
 
 PLAIN = {"termsieve, default": default, "TF-IDF and LinearSVC": pipeline}
+BALANCED = {"TF-IDF and balanced LinearSVC": partial(pipeline, class_weight="balanced")}
 
 
 def models(grid, short=True):
@@ -242,7 +244,7 @@ CORPORA = {
     "sms": (sms, models(FEW_CATEGORIES)),
     "20newsgroups": (partial(named, "20newsgroups"), models(LONG_WITH_MANY, short=False)),
     "sentences": (sentences, models(FEW_CATEGORIES)),
-    "ohsumed-23": (partial(named, "ohsumed-23"), models(LONG_WITH_MANY, short=False)),
+    "ohsumed-23": (partial(named, "ohsumed-23"), models(LONG_WITH_MANY, short=False) | BALANCED),
     "reviews": (reviews, models(LONG_WITH_FEW, short=False)),
     "questions": (questions, models(FEW_CATEGORIES)),
 }

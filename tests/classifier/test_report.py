@@ -81,3 +81,12 @@ def test_a_warning_stands_above_the_figures_and_two_categories_can_be_screened(
     page = written(model, tmp_path)
     assert page.index("near chance") < page.index('class="figures"')
     assert page.count("Screening for") == 2
+
+
+def test_numbers_do_not_crowd_a_categorys_words_out(quick, tmp_path):
+    numbers = " ".join(map(str, range(100, 120)))
+    texts = [f"{numbers} {'prize' * (n % 2)} {n}" for n in range(20)] + [
+        f"tea {n}" for n in range(20)
+    ]
+    model = quick(22).fit(texts, np.repeat(["spam", "ham"], 20))
+    assert '<bdi class="term">prize</bdi>' in written(model, tmp_path)

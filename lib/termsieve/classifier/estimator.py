@@ -43,6 +43,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):
     sizes : list of int, optional
         The values of k to try; the largest is kept if none is good enough. By default some of
         2, 3, 5, 10, 20, ... 50,000 are tried, from large to small, and all terms are the fallback.
+        Unless `within` is above 1, a large corpus seldom gets fewer than 200.
     measure : {"macro_f1", "micro_f1", "weighted_f1"}, default="macro_f1"
         The F1 that `within` refers to, and that "greedy" chooses for.
     folds : int, default=5

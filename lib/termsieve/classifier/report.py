@@ -60,10 +60,13 @@ def _cards(findings: Findings, test: Assessment | None) -> list[dict[str, Any]]:
         tested = test.by_category[test.by_category["documents"] > 0]
         test_f1 = dict(zip(tested["category"], tested["f1"], strict=True))
     cards = findings.held_out.by_category.to_dict("records")
+    # Words have places of their own, or digits and signs could take them all.
+    is_word = np.array([any(map(str.isalpha, word)) for word in findings.terms["readable"]])
     for card, support in zip(cards, findings.support, strict=True):
-        strongest = np.argsort(-support, stable=True)[:TERMS_A_CATEGORY]
+        strongest = np.argsort(-support, stable=True)
         strong = strongest[support[strongest] > SHARE_OF_THE_STRONGEST * max(support.max(), 0)]
-        card["terms"] = findings.terms.iloc[strong].to_dict("records")
+        by_kind = findings.terms.iloc[strong].groupby(is_word[strong])
+        card["terms"] = by_kind.head(TERMS_A_CATEGORY).to_dict("records")
         card["test_f1"] = test_f1.get(card["category"])
     return sorted(cards, key=lambda card: card["f1"])
 
