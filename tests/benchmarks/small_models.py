@@ -121,7 +121,7 @@ def at_sizes(texts, y):
     largest = TermClassifier(SIZES[-1], sizes=SIZES[-1:], folds=2).fit(texts, y)
     whole, truth = largest.predictor_, y if y.ndim == 2 else y[:, None] == largest.classes_
     counts = count_terms(whole.counter, texts, {term: n for n, term in enumerate(whole.terms)})
-    for k in (k for k in SIZES if k <= len(whole.terms)):
+    for k in sorted({min(k, len(whole.terms)) for k in SIZES}):
         linear = clone(whole.linear).fit(counts[:, :k], sparse.csr_array(truth))
         model = copy(largest)
         model.predictor_ = replace(whole, terms=whole.terms[:k], linear=linear)

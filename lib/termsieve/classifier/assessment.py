@@ -136,8 +136,9 @@ class Assessment:
 
     def __repr__(self) -> str:
         return (
-            f"{self.documents:,} documents: macro F1 {self.macro_f1:.1f}%, micro F1 "
-            f"{self.micro_f1:.1f}%, calibration error {self.calibration_error:.1f} points"
+            f"{self.documents:,} document{'s' * (self.documents != 1)}: "
+            f"macro F1 {self.macro_f1:.1f}%, micro F1 {self.micro_f1:.1f}%, "
+            f"calibration error {self.calibration_error:.1f} points"
         )
 
 
