@@ -160,11 +160,21 @@ def test_each_notebook_has_a_new_kernel_of_the_running_interpreter(tmp_path, mon
 
 
 @pytest.mark.slow
-def test_a_kernel_with_workers_ends_as_python_does():
-    work = "import joblib\njoblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(4))"
-    write("02_workers.ipynb", "", work, "import atexit, os\natexit.register(os.mkdir, 'ended')")
+def test_a_kernel_takes_its_workers_with_it():
+    work = """
+import glob, joblib, os, time
+def meet():
+    os.mkdir(f"{os.getpid()}.pid")
+    while len(glob.glob("*.pid")) < 2:
+        time.sleep(0.05)
+joblib.Parallel(2)(joblib.delayed(meet)() for _ in range(2))
+"""
+    write("02_workers.ipynb", "", work)
     assert main(["reproduce", "2"]) == 0
-    assert Path("ended").is_dir()
+    workers = {int(mark.stem) for mark in Path().glob("*.pid")}
+    processes = psutil.process_iter(["status"])
+    alive = {one.pid for one in processes if one.info["status"] != psutil.STATUS_ZOMBIE}
+    assert len(workers) == 2 and not workers & alive
 
 
 @pytest.mark.slow
