@@ -160,7 +160,7 @@ def test_each_notebook_has_a_new_kernel_of_the_running_interpreter(tmp_path, mon
 
 
 @pytest.mark.slow
-def test_a_kernel_takes_its_workers_with_it():
+def test_a_kernel_takes_its_workers_with_it_and_says_nothing_of_them(capfd):
     work = """
 import glob, joblib, os, time
 def meet():
@@ -175,6 +175,7 @@ joblib.Parallel(2)(joblib.delayed(meet)() for _ in range(2))
     processes = psutil.process_iter(["status"])
     alive = {one.pid for one in processes if one.info["status"] != psutil.STATUS_ZOMBIE}
     assert len(workers) == 2 and not workers & alive
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.slow

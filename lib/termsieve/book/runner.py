@@ -50,10 +50,10 @@ def own_kernel(cores: int | None) -> Iterator[None]:
     Each kernel keeps to `cores`, unless the user has set a limit.
     """
     spec = {
-        # Under load, a kernel would log its own shutdown as an error.
+        # At its end, a kernel would log an error under load, and joblib a note on what it frees.
         "argv": [
-            *(sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"),
-            "--IPKernelApp.log_level=CRITICAL",
+            *(sys.executable, "-W", "ignore:resource_tracker", "-m", "ipykernel_launcher"),
+            *("-f", "{connection_file}", "--IPKernelApp.log_level=CRITICAL"),
         ],
         "display_name": KERNEL,
         "language": "python",
