@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 import nbformat
 import papermill
 import psutil
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from papermill.exceptions import PapermillExecutionError
 
@@ -50,11 +52,7 @@ def own_kernel(cores: int | None) -> Iterator[None]:
     Each kernel keeps to `cores`, unless the user has set a limit.
     """
     spec = {
-        # At its end, a kernel would log an error under load, and joblib a note on what it frees.
-        "argv": [
-            *(sys.executable, "-W", "ignore:resource_tracker", "-m", "ipykernel_launcher"),
-            *("-f", "{connection_file}", "--IPKernelApp.log_level=CRITICAL"),
-        ],
+        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
         "display_name": KERNEL,
         "language": "python",
         "env": {name: str(cores) for name in CORE_LIMITS if cores and name not in os.environ},
@@ -86,6 +84,7 @@ def execute(source: Path, target: Path, parameters: dict[str, Any], limit: int |
             None,
             parameters,
             kernel_name=KERNEL,
+            kernel_manager_class=_QuietKernels,
             progress_bar=False,
             log_output=True,
             stdout_file=_Notices(),
@@ -152,6 +151,13 @@ def _ending_on_a_signal(runs: list[Future[None]], stopped: Event) -> Iterator[No
         raise
     finally:
         signal.signal(signal.SIGTERM, handler)
+
+
+class _QuietKernels(AsyncKernelManager):
+    """What a cell prints is in its notebook. The rest is noise, such as workers' last words."""
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        await super().start_kernel(**options, stderr=DEVNULL)
 
 
 class _Notices:
