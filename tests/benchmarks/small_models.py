@@ -40,18 +40,18 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from termsieve import TermClassifier, load_corpus
+from termsieve import TermClassifier, TermCounter, load_corpus
 from termsieve.book.store import save_table
 from termsieve.corpora.download import data_folder
 from termsieve.text import count_terms, porter_stemmer
 
 SIZES = [10, 20, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000]
-# fastText's dimensions, its longest n-gram, and the rows that quantising keeps (256 at least).
+# fastText's dimensions, longest n-gram, epochs, and the rows that quantising keeps (256 at least).
 # It has no use for many more dimensions than there are categories.
-MANY_CATEGORIES = ([4, 8, 16, 32], [1, 2], [300, 1000, 3000, 10_000])
-FEW_CATEGORIES = ([2, 4, 8], [1, 2], [300, 1000, 3000])
-LONG_WITH_MANY = ([8, 16], [1], [300, 1000, 3000])
-LONG_WITH_FEW = ([2], [1, 2], [300, 1000, 3000])
+MANY_CATEGORIES = ([4, 8, 16, 32], [1, 2], [25], [300, 1000, 3000, 10_000])
+FEW_CATEGORIES = ([2, 4, 8], [1, 2], [5, 25], [300, 1000, 3000])
+LONG_WITH_MANY = ([8, 16], [1], [25], [300, 1000, 3000])
+LONG_WITH_FEW = ([2], [1, 2], [25, 50], [300, 1000, 3000])
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 PACKAGES = ["termsieve", "scikit-learn", "fasttext-wheel", "onnxruntime"]
 
@@ -116,9 +116,9 @@ def default(texts, y):
     yield f"k={len(model.terms_)}", saved(model.save), model.predict
 
 
-def at_sizes(texts, y):
+def at_sizes(texts, y, counter=None):
     """One ranking serves all sizes: each takes its first k terms, and learns its weights anew."""
-    largest = TermClassifier(SIZES[-1], sizes=SIZES[-1:], folds=2).fit(texts, y)
+    largest = TermClassifier(SIZES[-1], sizes=SIZES[-1:], folds=2, counter=counter).fit(texts, y)
     whole, truth = largest.predictor_, y if y.ndim == 2 else y[:, None] == largest.classes_
     counts = count_terms(whole.counter, texts, {term: n for n, term in enumerate(whole.terms)})
     for k in sorted({min(k, len(whole.terms)) for k in SIZES}):
@@ -179,17 +179,18 @@ def quantised_fasttext(texts, y, grid):
         random.Random(0).shuffle(rows)
         data.write_text("".join(rows), encoding="utf-8")
         # With fewer than ten threads, fastText 0.9.2 leaves part of its matrix uninitialised.
-        options = {"input": str(data), "epoch": 25, "lr": 0.5, "thread": 10, "verbose": 0}
+        options = {"input": str(data), "lr": 0.5, "thread": 10, "verbose": 0}
         loss = "softmax" if y.ndim == 1 else "ova"
-        for dim, ngrams in product(*grid[:2]):
+        for dim, ngrams, epochs in product(*grid[:3]):
+            options["epoch"] = epochs
             trained = fasttext.train_supervised(
                 dim=dim, wordNgrams=ngrams, bucket=200_000, loss=loss, **options
             )
             trained.save_model(whole)
-            for cutoff in grid[2]:
+            for cutoff in grid[3]:
                 model = fasttext.load_model(whole)
                 model.quantize(cutoff=cutoff, retrain=True, qnorm=True, **options)
-                setting = f"dim={dim}, wordNgrams={ngrams}, cutoff={cutoff}"
+                setting = f"dim={dim}, wordNgrams={ngrams}, epoch={epochs}, cutoff={cutoff}"
                 yield setting, saved(model.save_model), partial(predict, model)
 
 
@@ -226,6 +227,8 @@ def embeddings(texts, y):
 
 
 PLAIN = {"termsieve, default": default, "TF-IDF and LinearSVC": pipeline}
+WITH_PAIRS = TermCounter(stop_words=None, symbols=True, ngram_range=(1, 2))
+PAIRS = {"termsieve, word pairs": partial(at_sizes, counter=WITH_PAIRS)}
 BALANCED = {"TF-IDF and balanced LinearSVC": partial(pipeline, class_weight="balanced")}
 
 
@@ -240,13 +243,13 @@ def models(grid, short=True):
 
 
 CORPORA = {
-    "banking77": (banking77, models(MANY_CATEGORIES)),
+    "banking77": (banking77, models(MANY_CATEGORIES) | PAIRS),
     "sms": (sms, models(FEW_CATEGORIES)),
     "20newsgroups": (partial(named, "20newsgroups"), models(LONG_WITH_MANY, short=False)),
     "sentences": (sentences, models(FEW_CATEGORIES)),
     "ohsumed-23": (partial(named, "ohsumed-23"), models(LONG_WITH_MANY, short=False) | BALANCED),
     "reviews": (reviews, models(LONG_WITH_FEW, short=False)),
-    "questions": (questions, models(FEW_CATEGORIES)),
+    "questions": (questions, models(FEW_CATEGORIES) | PAIRS),
 }
 
 
