@@ -39,7 +39,7 @@ def text_of(page):
 def links_of(page):
     tokens = (child for token in MARKDOWN.parse(text_of(page)) for child in token.children or [])
     addresses = (token.attrGet("href") or token.attrGet("src") for token in tokens)
-    return [address for address in addresses if address and not urlsplit(address).scheme]
+    return [unquote(address) for address in addresses if address and not urlsplit(address).scheme]
 
 
 def anchors_of(page):
@@ -53,7 +53,7 @@ def anchors_of(page):
 
 def broken_links(page, root):
     for address in links_of(page):
-        path, _, anchor = unquote(address).partition("#")
+        path, _, anchor = address.partition("#")
         target = (page.parent / path).resolve() if path else page
         # JupyterLab serves neither what is outside its root nor hidden files.
         served = target.is_relative_to(root) and "/." not in f"/{target.relative_to(root)}"

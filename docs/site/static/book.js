@@ -8,5 +8,5 @@ addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
   const heading = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-  if (!moved) heading?.scrollIntoView({ behavior: "instant" });
+  if (!moved) heading?.scrollIntoView();
 });
