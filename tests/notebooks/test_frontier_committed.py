@@ -14,10 +14,10 @@ LARGE = ["20newsgroups", "ohsumed-23", "reuters-90", "farm-ads", "rcv1-sample", 
 @pytest.mark.parametrize("corpus", ["reuters", *SMALL, *LARGE])
 def test_ten_terms_of_each_corpus(notebook, at_hand, check, corpus):
     page, documents = notebook(14), at_hand(corpus)
-    fresh = page.scores_on(documents, 1, ["greedy", "greedy (micro_f1)", "cmim"], [10], ["nb"])
-    is_default = fresh["method"] == "greedy"
-    check("frontier", corpus, fresh[is_default], CASE, F1)
-    check("frontier_more", corpus, fresh[~is_default], CASE, F1)
+    methods = ["exfcfs", "cmim"] if corpus in LARGE else ["greedy", "greedy (micro_f1)"]
+    fresh = page.scores_on(documents, 1, methods, [10], ["nb"])
+    for name, method in zip(["frontier", "frontier_more"], methods, strict=True):
+        check(name, corpus, fresh[fresh["method"] == method], CASE, F1)
     balanced = {"balanced": page.LinearSVC(class_weight="balanced")}
     check("frontier_svms", corpus, page.scores_on(documents, 1, ["ig"], [10], balanced), CASE, F1)
 
@@ -27,7 +27,7 @@ def test_each_kind_of_rival(notebook, at_hand, check):
     page, corpus = notebook(14), at_hand("oh15")
     fresh = page.scores_on(corpus, 1, ["greedy", "l1", "rfe", "exfcfs"], [20, 200])
     check("frontier", "oh15", fresh, CASE, F1)
-    parts = [(["cmim_best_first", "mrmr", "jmi", "random"], [50])]
+    parts = [(["cmim", "cmim_best_first", "mrmr", "jmi", "random"], [50])]
     check("frontier_more", "oh15", page.more_scores_on(corpus, 1, parts), CASE, F1)
     check("frontier_svms", "oh15", page.under_other_svms(corpus, 1, ["rfe"], [20]), CASE, F1)
 
