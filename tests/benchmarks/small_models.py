@@ -164,8 +164,10 @@ def quantised_fasttext(texts, y, grid):
         if y.ndim == 1:
             return [one.removeprefix("__label__") for [one] in model.predict(lines(documents))[0]]
         chosen = np.zeros((len(documents), y.shape[1]), int)
-        for row, names, chances in zip(chosen, *model.predict(lines(documents), -1), strict=True):
-            likely = names[: max(sum(chances > 0.5), 1)]  # like ours, it always gives the best
+        # With NumPy 2, `predict` of fastText 0.9.2 gives every label the chance of the first.
+        for row, line in zip(chosen, lines(documents), strict=True):
+            chances, names = zip(*model.f.predict(f"{line}\n", -1, 0, "strict"), strict=True)
+            likely = names[: max(sum(np.greater(chances, 0.5)), 1)]  # like ours, always the best
             row[[int(name.removeprefix("__label__")) for name in likely]] = 1
         return chosen
 
