@@ -10,6 +10,7 @@ scored once on the test rows. Times are CPU seconds of this process, after impor
 The defaults of termsieve were designed on the training rows of Banking77, 20 Newsgroups, the
 sentences and SMS spam. One of them, that the search for k stops at 200 terms, was added after the
 test rows of SMS spam had been scored. All were fixed before any run on the other three corpora.
+fastText trains on ten threads, so its figures differ from run to run.
 """
 
 import argparse
