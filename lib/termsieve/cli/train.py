@@ -1,6 +1,6 @@
 """Train a classifier that reads only k terms, and save it as JSON.
 
-Without -k, it takes the fewest terms whose cross-validated F1 is close to that of all terms.
+Without -k, it takes few terms, whose cross-validated F1 is close to that of all terms.
 """
 
 import argparse
