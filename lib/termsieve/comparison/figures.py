@@ -112,7 +112,7 @@ def critical_difference(ranks: pd.Series, tests: pd.DataFrame, alpha: float) -> 
             ax=axes,
             label_fmt_left="{label}  {rank:.2f} ",
             label_fmt_right=" {rank:.2f}  {label}",
-            label_props={"backgroundcolor": "white"},
+            text_h_margin=0.04 * (ranks.max() - ranks.min()) or 0.01,
             color_palette=by_method(ranks.index)["palette"],
         )
         plt.setp(axes.texts, color="0.1")  # some methods' colours are too pale to read
