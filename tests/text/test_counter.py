@@ -238,7 +238,7 @@ def test_symbols_keep_numbers_signs_and_single_letters(text, expected):
 def test_the_bulk_search_for_symbols_equals_its_pattern():
     alphabet = list("abAB 0123456.-=\n\x1féÉİΣ…™中文ーหก้ำㅋ\u0301\u00ad\u200b\u00a0\U0001f600")
     text = "".join(np.random.default_rng(2).choice(alphabet, 5000))
-    plain = words.compile_pattern(words.WORDS_AND_SYMBOLS).findall(words.fold(text))
+    plain = words.matches(words.compile_pattern(words.WORDS_AND_SYMBOLS), text)
     assert found(text, words.WORDS_AND_SYMBOLS) == plain
 
 

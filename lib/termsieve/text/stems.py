@@ -16,6 +16,7 @@ from termsieve.text.words import (
     compile_pattern,
     find_words,
     fold,
+    matches,
     typed_letters_apart,
     without_html,
     words_of,
@@ -100,7 +101,7 @@ class Analyser:
         # A pattern for single letters must not turn a list of words into the whole alphabet.
         if is_one_run:
             return [fold(entry)]
-        return [*filter(None, self._pattern.findall(fold(entry)))] or [fold(entry)]
+        return matches(self._pattern, entry) or [fold(entry)]
 
     def stems_in(self, typed: str) -> list[str]:
         """The stems of a few words, in order."""
@@ -141,9 +142,7 @@ class Analyser:
             if self._pattern is None:
                 words = words_of(cased)
             else:
-                words = (
-                    [fold(cased)] if self._has_own_pattern else self._pattern.findall(fold(cased))
-                )
+                words = [fold(cased)] if self._has_own_pattern else matches(self._pattern, cased)
             self._in_piece[piece] = [(word, stem) for word in words if (stem := self.term_of(word))]
         return self._in_piece[piece]
 

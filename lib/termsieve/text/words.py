@@ -120,12 +120,17 @@ def compile_pattern(token_pattern: str | None) -> regex.Pattern | None:
     return pattern
 
 
+def matches(pattern: regex.Pattern, text: str) -> list[str]:
+    """The folded words that a pattern finds. For `(?|…)`, an older `findall` gives tuples."""
+    return [word for found in pattern.finditer(fold(text)) if (word := found[pattern.groups])]
+
+
 def find_words(texts: list[str], pattern: regex.Pattern | None = None) -> WordSequence:
     """Find the words of a batch of texts."""
     list_of_words = pa.list_(pa.large_string())
     if pattern is not None and pattern.pattern == WORDS_AND_SYMBOLS:  # none spans a space
         pieces = _pieces([text.encode(errors="replace").lower() for text in texts])
-        return _expanded(pieces, lambda piece: pattern.findall(fold(piece)))
+        return _expanded(pieces, lambda piece: matches(pattern, piece))
     if pattern is not None:
         valid = (fold(text).encode(errors="replace").decode() for text in texts)
         found = pa.array([[*filter(None, pattern.findall(text))] for text in valid], list_of_words)
