@@ -14,6 +14,7 @@ from sklearn.model_selection import (
 )
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from termsieve import FilterSelector, TermClassifier, TermCounter
 from termsieve.classifier import LinearModel, training
@@ -102,6 +103,18 @@ def test_the_model_does_not_depend_on_the_workers(model, one_label):
     other = clone(model).set_params(n_jobs=2).fit(*one_label)
     assert other.findings_.choice.in_words() == model.findings_.choice.in_words()
     assert other.explain(one_label[0]).equals(model.explain(one_label[0]))
+
+
+def test_training_keeps_blas_to_one_thread(quick, one_label):
+    threads = set()
+
+    def watched(c):
+        threads.update(pool["num_threads"] for pool in threadpool_info())
+        return c.A
+
+    with threadpool_limits(2):
+        quick(10, method=FilterSelector(watched, merge="round-robin")).fit(*one_label)
+    assert threads == {1}
 
 
 def test_on_noise_it_claims_no_more_than_chance(quick):

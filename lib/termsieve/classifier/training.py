@@ -23,7 +23,7 @@ from termsieve.classifier.linear import (
 )
 from termsieve.classifier.predictor import Predictor
 from termsieve.classifier.sizes import Choice, HeldOut, Trials, choose
-from termsieve.comparison import progress_bar
+from termsieve.comparison import one_thread, progress_bar
 from termsieve.corpora import Corpus
 from termsieve.selection import Selection, described, kept_columns, term_report
 from termsieve.text import TermCounter, batches, tally_for
@@ -52,7 +52,8 @@ def train(given: Corpus, recipe: Recipe) -> tuple[Predictor, Findings]:
     """Choose k, train on all documents, and calibrate on the held-out margins at that size."""
     candidates, truth = Candidates.of(given, recipe), given.membership
     fold_of = deal(candidates.counted.corpus, recipe.folds, recipe.random_state)
-    with progress_bar(USUAL_STEPS * (int(fold_of.max()) + 1) + 1, "training") as bar:
+    steps = USUAL_STEPS * (int(fold_of.max()) + 1) + 1
+    with one_thread(), progress_bar(steps, "training") as bar:
         trials = Trials(candidates, recipe, fold_of, bar)
         choice, held_out = choose(trials, given)
         bar.set_description("training on all documents")

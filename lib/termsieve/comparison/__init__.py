@@ -11,7 +11,7 @@ from termsieve.comparison.methods import named_selector
 from termsieve.comparison.result import Comparison
 from termsieve.comparison.splits import Counted, Protocol
 from termsieve.comparison.statistics import Bootstrap, estimate
-from termsieve.comparison.workers import as_finished, progress_bar
+from termsieve.comparison.workers import as_finished, one_thread, progress_bar
 
 if TYPE_CHECKING:
     from termsieve.comparison.smo import SMOClassifier

@@ -14,7 +14,7 @@ import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -24,6 +24,7 @@ import joblib
 import numpy as np
 from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import LokyBackend, get_active_backend
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Job = tuple[Any, dict[str, Any]]  # a tag, and the arguments of a call
@@ -79,11 +80,21 @@ def by_value(
         yield tag, result
 
 
+def one_thread() -> AbstractContextManager[Any]:
+    """As in a worker: sums are added in the same order, and no idle thread of BLAS spins."""
+    return _thread_pools().limit(limits=1)
+
+
 def progress_bar(total: int, label: str, shown: bool = True) -> tqdm:
     """A bar that shows on a terminal only: it would fill a log, and leave a strip in a notebook."""
     # Any value of `disable` would overrule TQDM_DISABLE.
     hidden = {} if shown and sys.stderr and sys.stderr.isatty() else {"disable": True}
     return tqdm(desc=label, unit=" steps", total=total, leave=False, **hidden)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _own_modules() -> list[ModuleType]:
