@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import PredefinedSplit
 
 from termsieve._options import spelt_for_notebook
 from termsieve._places import BUNDLE, checkout
 from termsieve.classifier import LinearModel, label_count_of, selector_called, workers_for
+from termsieve.comparison import as_corpus, assign_folds, with_duplicates_grouped
 from termsieve.corpora import SAMPLE_FILE, Corpus
 from termsieve.corpora.files import CorpusFile, read_documents
 from termsieve.filters import SCORES
@@ -78,6 +80,12 @@ def sizes_of(sizes: Any) -> list[int]:
 def classifier_for(corpus: Corpus) -> LinearModel:
     """The SVMs of `TermClassifier`, for counts that are already selected."""
     return LinearModel(label_count_of(corpus.y))
+
+
+def fixed_folds(counts: Any, y: np.ndarray, folds: int, seed: int) -> PredefinedSplit:
+    """Folds that keep copies together, and that stay the same when columns are taken away."""
+    corpus = with_duplicates_grouped(as_corpus((counts, y), "The corpus"))
+    return PredefinedSplit(assign_folds(corpus, folds, seed))
 
 
 def shown(folder: Path) -> Path:
