@@ -1,5 +1,4 @@
 import ast
-from contextlib import suppress
 from functools import cache
 
 import nbformat
@@ -32,9 +31,12 @@ def notebook():
             if isinstance(statement, defines) or (
                 is_setting and not used & {"Book", "load_corpus"}
             ):
-                # What needs a result is left undefined.
-                with suppress(Exception):
+                try:
                     exec(compile(ast.Module([statement], []), path.name, "exec"), names)
+                except Exception:
+                    # What needs a result is left undefined, even if an earlier cell used its name.
+                    for target in getattr(statement, "targets", ()):
+                        names.pop(ast.unparse(target), None)
         return names
 
     return definitions
